@@ -1,0 +1,39 @@
+"""The errors that radcheck raises on purpose."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+_MOST_OPTIONS_LISTED = 12
+
+
+class RadcheckError(Exception):
+    """Base of every error whose message is written for the user."""
+
+
+class InputError(RadcheckError, ValueError):
+    """radcheck was given something it cannot work with, so nothing was assessed."""
+
+
+class ContractFailure(RadcheckError, AssertionError):
+    """The function under test broke its contract."""
+
+
+class NotRepeatable(ContractFailure):
+    """The function under test gave two answers for one input."""
+
+
+def unknown(kind: str, name: str, options: Iterable[str]) -> InputError:
+    """The error for a name that is not among `options`, suggesting the nearest."""
+    by_folded = {option.casefold(): option for option in options}
+    folded = name.casefold()
+    nearest = get_close_matches(folded, by_folded, n=1) or [
+        option for option in by_folded if folded and folded in option
+    ]
+    message = f"There is no {kind} {name!r}."
+    if nearest:
+        return InputError(f"{message} Did you mean {by_folded[nearest[0]]!r}?")
+    if not by_folded:
+        return InputError(message)
+    listed = ", ".join(map(repr, list(by_folded.values())[:_MOST_OPTIONS_LISTED]))
+    more = ", ..." if len(by_folded) > _MOST_OPTIONS_LISTED else "."
+    return InputError(f"{message} Choose from {listed}{more}")

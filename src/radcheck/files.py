@@ -1,0 +1,49 @@
+"""Finding what ships with radcheck, and importing users' Python files."""
+
+import hashlib
+import importlib.util
+import sys
+import traceback
+from pathlib import Path
+from types import ModuleType
+from typing import Literal
+
+from radcheck.errors import InputError
+
+
+def shipped(folder: Literal["labs", "schemas", "fixtures"]) -> Path:
+    """A top-level folder of the project, whether installed from a wheel or editable."""
+    package = Path(__file__).parent
+    in_wheel = package / "_shipped" / folder
+    return in_wheel if in_wheel.is_dir() else package.parents[1] / folder
+
+
+def import_file(path: Path) -> ModuleType:
+    """Run a Python file as a module that can import its neighbours."""
+    if not path.is_file():
+        raise InputError(f"{path} does not exist." if not path.exists() else f"{path} is a folder.")
+    resolved = path.resolve()
+    # A name of its own, so that a user's `statistics.py` does not replace the real one.
+    name = f"_radcheck_{hashlib.sha256(bytes(resolved)).hexdigest()[:12]}"
+    spec = importlib.util.spec_from_file_location(name, resolved)
+    if spec is None:
+        raise InputError(f"{path} is not a Python file.")
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    if str(resolved.parent) not in sys.path:
+        sys.path.append(str(resolved.parent))
+    try:
+        # Not the loader: cached bytecode hides an edit of equal length made within a second.
+        exec(compile(resolved.read_bytes(), resolved, "exec"), vars(module))
+    except (Exception, SystemExit) as error:
+        raise InputError(f"{path} could not be imported: {describe(error, resolved)}") from error
+    return module
+
+
+def describe(error: BaseException, source: Path | None) -> str:
+    """An exception on one line, with the last line of `source` that it passed through."""
+    frames = traceback.extract_tb(error.__traceback__)
+    lines = [frame.lineno for frame in frames if Path(frame.filename) == source]
+    where = f" ({source.name}, line {lines[-1]})" if source and lines else ""
+    return (
+        f"{type(error).__name__}: {' '.join(str(error).split())[:300]}".removesuffix(": ") + where
+    )

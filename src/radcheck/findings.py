@@ -1,0 +1,88 @@
+"""What a check of data reports: findings, what passed, and what could not be assessed."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class Severity(StrEnum):
+    ERROR = "error"
+    """Results would be wrong."""
+    WARNING = "warning"
+    """Someone needs to decide."""
+    NOTE = "note"
+
+    @property
+    def rank(self) -> int:
+        """0 for the worst."""
+        return list(Severity).index(self)
+
+
+@dataclass(frozen=True)
+class Location:
+    """Where a finding first shows. A data frame has neither file nor line."""
+
+    file: str | None = None
+    line: int | None = None
+    row: int | None = None
+    """Position among the rows of data, from 1. None for a finding about whole columns."""
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One cause of trouble, however many columns it touches."""
+
+    rule: str
+    severity: Severity
+    columns: tuple[str, ...]
+    count: int
+    """Cells or rows, totalled across `columns`."""
+    message: str
+    """What was seen."""
+    consequence: str
+    """What it does to an analysis."""
+    fix: str
+    location: Location = field(default_factory=Location)
+
+
+@dataclass(frozen=True)
+class NotAssessed:
+    """A rule that lacked its inputs. This is never a pass."""
+
+    rule: str
+    reason: str
+
+
+@dataclass(frozen=True, repr=False)
+class AuditResult:
+    """Every rule appears in exactly one of `findings`, `passed` and `not_assessed`."""
+
+    source: str
+    rows: int
+    columns: int
+    findings: tuple[Finding, ...]
+    """Worst first."""
+    passed: tuple[str, ...]
+    not_assessed: tuple[NotAssessed, ...]
+
+    def fails(self, on: Severity | str = Severity.ERROR) -> bool:
+        """Whether any finding is at least as severe as `on`."""
+        return any(finding.severity.rank <= Severity(on).rank for finding in self.findings)
+
+    def to_frame(self) -> pd.DataFrame:
+        import pandas as pd
+
+        names = ["rule", "severity", "columns", "count", "message", "consequence", "fix"]
+        rows = [[getattr(finding, name) for name in names] for finding in self.findings]
+        return pd.DataFrame(rows, columns=names)
+
+    def __repr__(self) -> str:
+        lines = [f"Audit of {self.source}: {self.rows} rows, {len(self.findings)} findings"]
+        lines += [f"  {each.severity} {each.rule}: {each.message}" for each in self.findings]
+        lines += [f"  not assessed {each.rule}: {each.reason}" for each in self.not_assessed]
+        return "\n".join(lines)
