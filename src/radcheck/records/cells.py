@@ -1,0 +1,104 @@
+"""What one cell of a clinical record says."""
+
+import math
+import re
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Literal
+
+from radcheck.records.notation import DecimalMark, parse_number
+
+Direction = Literal[">=", ">", "<=", "<"]
+
+
+class State(IntEnum):
+    NUMERIC = 0
+    CENSORED = 1
+    """Known only to lie beyond a bound, as in `>=90`."""
+    NOT_APPLICABLE = 2
+    """The quantity does not exist for this patient."""
+    SENTINEL = 3
+    """Other text where a number belongs, as in `died_before_discharge`."""
+    MISSING = 4
+    LABEL = 5
+    """Text in a column of categories, codes or identifiers."""
+
+
+@dataclass(frozen=True, slots=True)
+class Cell:
+    text: str | None
+    """As written; None for a null."""
+    state: State
+    number: float | None = None
+    """Set only for a numeric cell: a bound is not a measurement."""
+    direction: Direction | None = None
+    bound: float | None = None
+
+
+def _vocabulary(phrases: str) -> frozenset[str]:
+    return frozenset(phrases.split("|"))
+
+
+# What software writes for a missing value. "None" is left out: it is often a real answer.
+_MISSING = _vocabulary("|na|nan|nat|null|<na>|.")
+_NOT_APPLICABLE = _vocabulary("not applicable|notapplicable|non applicable|inapplicable|n/a|n.a.")
+# What people write when they have no value.
+_UNKNOWN = _vocabulary(
+    "?|#n/a|#num!|#value!|#div/0!|#ref!|#name?|n/d|tbd|unk|unknown|missing|pending|discrepancy"
+    "|not available|not assessed|not collected|not done|not evaluated|not known|not measured"
+    "|not performed|not recorded|not reported|not tested|no data"
+)
+# These stand in for a number too, but among labels each could be a real answer.
+_EXCUSES = _UNKNOWN | _vocabulary(
+    "-|--|–|—|nd|nr|none|refused|declined|died|dead|deceased|lost to follow-up"
+)
+
+_DIRECTIONS: dict[str, Direction] = {
+    **dict.fromkeys([">=", "=>", "≥", "⩾", ">/=", "at least", "+", "or more", "or older"], ">="),
+    **dict.fromkeys(["<=", "=<", "≤", "⩽", "</=", "at most", "or less"], "<="),
+    **dict.fromkeys([">", "over", "above", "more than", "greater than"], ">"),
+    **dict.fromkeys(["<", "under", "below", "less than"], "<"),
+}
+_COMPARISON = re.compile(
+    r"(?P<before>[^\d.,+-]*)(?P<bound>[-+]?[\d.,]+(?:e[-+]?\d+)?)(?P<after>\D*)"
+)
+
+
+def _plain(text: str) -> str:
+    return " ".join(text.casefold().replace("_", " ").strip().strip("[]").split())
+
+
+def is_excuse(text: str) -> bool:
+    """Whether `text` is a stock phrase for having no value, such as `unknown`."""
+    return _plain(text) in _EXCUSES
+
+
+def means_unknown(text: str) -> bool:
+    """Whether `text`, among labels, is the lack of an answer and not a category."""
+    return _plain(text) in _UNKNOWN or _plain(text) in _NOT_APPLICABLE
+
+
+def parse_cell(text: str | None, decimal: DecimalMark = ".") -> Cell:
+    """Read one cell of a column that should hold numbers.
+
+    >>> parse_cell(">=90").direction, parse_cell(">=90").bound
+    ('>=', 90.0)
+    >>> [parse_cell(text).state.name for text in ("0", "not_applicable", "age<16", None)]
+    ['NUMERIC', 'NOT_APPLICABLE', 'SENTINEL', 'MISSING']
+    """
+    plain = _plain(text or "")
+    if text is None or plain in _MISSING:
+        return Cell(text, State.MISSING)
+    if plain in _NOT_APPLICABLE:
+        return Cell(text, State.NOT_APPLICABLE)
+    if math.isfinite(number := parse_number(text, decimal)):
+        return Cell(text, State.NUMERIC, number)
+    if match := _COMPARISON.fullmatch(plain):
+        before, after = match["before"].strip(), match["after"].strip()
+        # After a leading comparison may come a unit, as in "<0.1 ng/mL".
+        direction = _DIRECTIONS.get(before or after)
+        if direction and (before or after[0] not in "<>=≤≥"):
+            bound = parse_number(match["bound"], decimal)
+            if math.isfinite(bound):
+                return Cell(text, State.CENSORED, direction=direction, bound=bound)
+    return Cell(text, State.SENTINEL)

@@ -1,0 +1,113 @@
+"""Delimited text as a grid of cells, each still the text that was written."""
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+from numpy.typing import NDArray
+
+from radcheck.errors import InputError
+from radcheck.records.column import encode
+from radcheck.records.layout import Layout, find_layout
+from radcheck.records.table import Grid
+
+
+def read_delimited(text: str) -> Grid:
+    layout = find_layout(text)
+    columns, misfits = _split(text.split("\n", layout.lines_above_data)[-1], layout)
+
+    records = np.arange(len(columns[0]) + len(misfits))
+    fitting = np.delete(records, list(misfits))
+    line_breaks = np.zeros_like(records)
+    for column in columns:
+        line_breaks[fitting] += _per_row(column, pc.count_substring(column.dictionary, "\n"))
+    lines = layout.lines_above_data + 1 + records + np.cumsum(line_breaks) - line_breaks
+    if line_breaks.any():
+        _refuse_unclosed_quote(columns, layout, lines[fitting])
+
+    filled = np.zeros_like(records)
+    in_use = []
+    for column, name in zip(columns, layout.names, strict=True):
+        written = pc.not_equal(pc.utf8_trim_whitespace(column.dictionary), "")
+        filled[fitting] += _per_row(column, written)
+        in_use.append(bool(name.strip() or written.true_count))
+    for record, misfit in misfits.items():
+        filled[record] = sum(bool(cell.strip()) for cell in misfit.text.split(layout.separator))
+    end = _end_of_table(filled, sum(in_use))
+    for record, misfit in misfits.items():
+        if record < end and filled[record] and not misfit.text.startswith("#"):
+            raise InputError(
+                f"Line {lines[record]} has {misfit.actual_columns} fields where the table has "
+                f"{misfit.expected_columns}. Look for a cut-off row, a stray quote or an "
+                f"unquoted {layout.separator!r} in a cell."
+            )
+
+    kept = (filled[fitting] > 0) & (fitting < end)
+    if not kept.all():
+        columns = [encode(column.filter(kept).dictionary_decode()) for column in columns]
+    row_lines = lines[fitting[kept]]
+    return Grid(
+        [name for name, used in zip(layout.names, in_use, strict=True) if used],
+        [column for column, used in zip(columns, in_use, strict=True) if used],
+        lambda row: layout.header_line if row is None else int(row_lines[row]),
+    )
+
+
+def _split(body: str, layout: Layout) -> tuple[list[pa.DictionaryArray], dict[int, Any]]:
+    """The columns, and by position the records that have another number of fields."""
+    misfits = {}
+
+    def set_aside(record: Any) -> str:
+        misfits[record.number - 1] = record
+        return "skip"
+
+    positions = [str(position) for position in range(len(layout.names))]
+    try:
+        table = pyarrow.csv.read_csv(
+            pa.BufferReader(body.encode()),
+            # Arrow numbers the records only when it reads on one thread.
+            pyarrow.csv.ReadOptions(column_names=positions, use_threads=False, block_size=1 << 24),
+            pyarrow.csv.ParseOptions(
+                delimiter=layout.separator,
+                newlines_in_values=True,
+                ignore_empty_lines=False,
+                invalid_row_handler=set_aside,
+            ),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(positions, pa.string())),
+        )
+    except pa.ArrowInvalid:
+        raise InputError("A row runs on for over 16 MiB. Look for an unclosed quote.") from None
+    return [encode(column) for column in table.columns], misfits
+
+
+def _per_row(column: pa.DictionaryArray, per_text: pa.Array) -> NDArray[Any]:
+    values: NDArray[Any] = per_text.to_numpy(zero_copy_only=False)
+    return values[column.indices.to_numpy()] if values.any() else np.zeros(1, dtype=int)
+
+
+def _end_of_table(filled: NDArray[np.intp], width: int) -> int:
+    """Where footnotes start: lone cells that a blank row sets apart from the last full row."""
+    rows = np.flatnonzero(filled > 1)
+    if width < 3 or not len(rows):
+        return len(filled)
+    after = int(rows[-1]) + 1
+    blanks = np.flatnonzero(filled[after:] == 0)
+    return after + int(blanks[0]) if len(blanks) else len(filled)
+
+
+def _refuse_unclosed_quote(
+    columns: list[pa.DictionaryArray], layout: Layout, lines: NDArray[np.intp]
+) -> None:
+    """A quote left open swallows the rows after it into one cell."""
+    separator = f"\\x{ord(layout.separator):02x}"
+    separators = min(max(len(columns) - 1, 1), 500)
+    whole_row = rf"\n([^\n{separator}]*{separator}){{{separators}}}"
+    for column in columns:
+        swallowed = _per_row(column, pc.match_substring_regex(column.dictionary, whole_row))
+        if swallowed.any():
+            raise InputError(
+                f"A quote opened on line {lines[swallowed.argmax()]} takes in the rows after it. "
+                "Close it, or double it if it belongs to the text."
+            )

@@ -1,0 +1,129 @@
+"""Where the table is in a delimited file: its separator, header and first row."""
+
+import csv
+import io
+from collections import Counter
+from dataclasses import dataclass
+from itertools import islice
+
+from radcheck.errors import InputError
+from radcheck.records.cells import State, is_excuse, parse_cell
+from radcheck.records.table import MOST_COLUMNS
+
+_ROWS_SURVEYED = 60
+_CHARACTERS_SURVEYED = 8 * 1024**2
+# On a tie the earlier wins: a comma is the likeliest to occur inside cells.
+_SEPARATORS = "\t;|,"
+
+
+@dataclass(frozen=True)
+class Layout:
+    separator: str
+    names: list[str]
+    """Empty strings where the file names no column."""
+    header_line: int
+    lines_above_data: int
+
+
+@dataclass(frozen=True)
+class _Row:
+    cells: list[str]
+    lines_above: int
+
+    @property
+    def filled(self) -> int:
+        return sum(bool(cell.strip()) for cell in self.cells)
+
+
+def find_layout(text: str) -> Layout:
+    """Survey the top of a file, passing over titles, comments and blank lines."""
+    head = text[:_CHARACTERS_SURVEYED]
+    surveys = {separator: _survey(head, separator) for separator in _SEPARATORS}
+    separator = max(surveys, key=lambda each: _agreement(surveys[each]))
+    rows = surveys[separator]
+    if not _agreement(rows):
+        separator, rows = ",", surveys[","]
+        spaced = _survey(head, " ")
+        if len(spaced) > 1 and _agreement(spaced) == len(spaced):
+            separator, rows = " ", spaced
+    if not rows:
+        raise InputError("There are no rows of data.")
+    width = _usual_width(rows)
+    if width > MOST_COLUMNS:
+        raise InputError(f"There are more than the limit of {MOST_COLUMNS:,} columns.")
+
+    # A title fills few cells, even when a spreadsheet pads it to the table's width.
+    fullest = max(row.filled for row in rows if len(row.cells) == width)
+    wide = [at for at, row in enumerate(rows) if row.filled > 0.6 * fullest]
+    top = next((at for at in wide if not rows[at].cells[0].startswith("#")), wide[0])
+    if _looks_like_data(rows[top], rows[top + 1 :]):
+        above = rows[top - 1] if top else None
+        if above is None or len(above.cells) != width or above.filled < 2:
+            first = rows[top]
+            return Layout(separator, [""] * width, first.lines_above + 1, first.lines_above)
+        if not _looks_like_data(above, rows[top:]):
+            top -= 1
+
+    header, data = rows[top], rows[top + 1 :]
+    # TCGA Biotab files follow the names with a row of aliases and a row of CDE identifiers.
+    if len(data) > 1 and any(cell.startswith("CDE_ID:") for cell in data[1].cells):
+        data = data[2:]
+    if not data:
+        raise InputError("There is a header but no rows of data.")
+    if len(header.cells) < width and not any(any(row.cells[len(header.cells) :]) for row in data):
+        header.cells.extend([""] * (width - len(header.cells)))
+    elif len(header.cells) > width and not any(header.cells[width:]):
+        del header.cells[width:]
+    return Layout(separator, header.cells, header.lines_above + 1, data[0].lines_above)
+
+
+def _survey(head: str, separator: str) -> list[_Row]:
+    """The first rows that are not blank."""
+    reader = csv.reader(io.StringIO(head), delimiter=separator)
+    rows: list[_Row] = []
+    lines_above = 0
+    try:
+        for cells in islice(reader, 100 * _ROWS_SURVEYED):
+            if any(cell.strip() for cell in cells):
+                rows.append(_Row(cells, lines_above))
+            if len(rows) == _ROWS_SURVEYED:
+                break
+            lines_above = reader.line_num
+    except csv.Error:
+        # Under the wrong separator a wide row is one oversized field; judge by what was read.
+        pass
+    return rows
+
+
+def _usual_width(rows: list[_Row]) -> int:
+    widths = Counter(len(row.cells) for row in rows)
+    return max(widths, key=lambda width: (widths[width] * min(width, 3), width))
+
+
+def _agreement(rows: list[_Row]) -> int:
+    """How many rows split into the usual number of fields, if that is more than one."""
+    width = _usual_width(rows) if rows else 0
+    return sum(len(row.cells) == width for row in rows) if width > 1 else 0
+
+
+def _is_number(text: str) -> bool:
+    return min(parse_cell(text, ".").state, parse_cell(text, ",").state) <= State.CENSORED
+
+
+def _is_name(text: str) -> bool:
+    return parse_cell(text).state is State.SENTINEL and not (_is_number(text) or is_excuse(text))
+
+
+def _looks_like_data(row: _Row, below: list[_Row]) -> bool:
+    """Whether `row` has numbers, and no name above any column of numbers."""
+    below = [each for each in below[:10] if len(each.cells) == len(row.cells)]
+    for at, cell in enumerate(row.cells):
+        if _is_name(cell) and 2 * sum(_is_number(each.cells[at]) for each in below) > len(below):
+            return False
+    numbers = [cell.strip() for cell in row.cells if _is_number(cell)]
+    if len(numbers) > 2 and all(cell.isdecimal() and len(cell) < 9 for cell in numbers):
+        # Years, or the 0, 1, 2, ... that pandas writes for unnamed columns.
+        first = int(numbers[0])
+        if [int(cell) for cell in numbers] == list(range(first, first + len(numbers))):
+            return False
+    return bool(numbers)
