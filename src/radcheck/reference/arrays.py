@@ -1,0 +1,145 @@
+"""Checks on the arrays that the references accept. Each error names the argument and the cause."""
+
+from __future__ import annotations
+
+from dataclasses import fields
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from radcheck.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Floats: TypeAlias = NDArray[np.float64]
+Integers: TypeAlias = NDArray[np.intp]
+Flags: TypeAlias = NDArray[np.bool_]
+Seed: TypeAlias = "int | np.random.Generator"
+
+
+class Frozen:
+    """Base of result dataclasses: their arrays are as unchangeable as their fields."""
+
+    def __post_init__(self) -> None:
+        for field in fields(self):  # type: ignore[arg-type]
+            value = getattr(self, field.name)
+            if isinstance(value, np.ndarray):
+                view = value.view()
+                view.flags.writeable = False
+                object.__setattr__(self, field.name, view)
+
+
+def data_frame(columns: dict[str, Any], index: Any = None) -> pd.DataFrame:
+    import pandas as pd
+
+    return pd.DataFrame(columns, index=index)
+
+
+def refuse(name: str, bad: Flags, what: str, advice: str = "") -> None:
+    """Raise if any of `bad` is set, saying how many are and where the first is."""
+    if bad.any():
+        first = int(np.nonzero(np.atleast_1d(bad))[0][0])
+        raise InputError(
+            f"`{name}` {what} in {bad.sum()} of {bad.size} values, first at position {first}. "
+            f"{advice}".strip()
+        )
+
+
+def numbers(name: str, values: ArrayLike, *, allow_nan: bool = False) -> Floats:
+    """Finite floats of any shape."""
+    if np.ma.isMaskedArray(values):
+        values = np.ma.filled(np.ma.asarray(values, dtype=float), np.nan)
+    try:
+        array = np.asarray(values)
+        if array.dtype.kind in "mMc":
+            raise InputError(f"`{name}` holds {array.dtype} values. Convert them to real numbers.")
+        if array.dtype.kind == "O" and hasattr(values, "isna"):
+            array = np.where(np.asarray(values.isna()), np.nan, array)
+        floats = array.astype(np.float64, copy=False)
+    except InputError:
+        raise
+    except (TypeError, ValueError) as error:
+        raise InputError(f"`{name}` must hold numbers: {error}.") from None
+    if array.dtype.kind not in "iub" and not np.isfinite(floats).all():
+        if not allow_nan:
+            refuse(name, np.isnan(floats), "is NaN", "Drop or impute those rows deliberately.")
+        refuse(name, np.isinf(floats), "is infinite")
+    return floats
+
+
+def vector(name: str, values: ArrayLike, *, allow_nan: bool = False) -> Floats:
+    array = numbers(name, values, allow_nan=allow_nan)
+    if array.ndim != 1:
+        raise InputError(f"`{name}` must have one dimension, not shape {array.shape}.")
+    if not len(array):
+        raise InputError(f"`{name}` is empty.")
+    return array
+
+
+def matrix(name: str, values: ArrayLike) -> Floats:
+    """One row for each observation; a vector is taken as one column."""
+    array = numbers(name, values)
+    if array.ndim not in (1, 2) or not array.size:
+        raise InputError(f"`{name}` must have rows and columns, not shape {array.shape}.")
+    return array.reshape(len(array), -1)
+
+
+def binary(name: str, values: ArrayLike) -> Flags:
+    if isinstance(values, np.ndarray) and values.dtype == bool and values.ndim == 1:
+        return np.ma.getdata(values) if not np.ma.is_masked(values) else vector(name, values) == 1
+    array = vector(name, values)
+    ones: Flags = array == 1
+    advice = "If it is coded 1/2, or holds causes, compare it with the value that means the event."
+    refuse(name, ~ones & (array != 0), "is neither 0 nor 1", advice)
+    return ones
+
+
+def labels(name: str, values: ArrayLike) -> tuple[NDArray[Any], Integers]:
+    """The distinct labels in sorted order, and each row's position among them."""
+    array = np.asarray(values)
+    if array.ndim != 1 or not len(array):
+        raise InputError(f"`{name}` must hold one label a row, not shape {array.shape}.")
+    if array.dtype.kind in "iufb":
+        dense = dense_ranks(vector(name, array))
+        if dense is not None:
+            return dense[0].astype(array.dtype), dense[1]
+        return np.unique(array, return_inverse=True)
+    import pandas as pd
+
+    # Not `array`: NumPy has already turned a NaN in a list of strings into the text "nan".
+    codes, distinct = pd.factorize(np.asarray(values, dtype=object), sort=True)
+    refuse(name, codes < 0, "is missing", "Drop those rows or give them a label of their own.")
+    return np.asarray(distinct), codes
+
+
+def dense_ranks(values: Floats) -> tuple[Floats, Integers] | None:
+    """`np.unique` with its inverse, by counting; None unless `values` are small whole numbers."""
+    low, high = values.min(), values.max()
+    if low < 0 or high > 8 * len(values) + 4096 or (values[:64] % 1).any():
+        return None
+    whole = values.astype(np.intp)
+    if (whole != values).any():
+        return None
+    present = np.bincount(whole) > 0
+    return np.flatnonzero(present).astype(np.float64), (np.cumsum(present) - 1).take(whole)
+
+
+def paired(**arguments: Any) -> None:
+    """Require arguments to describe the same rows: one length and, in pandas, one index."""
+    given = {name: value for name, value in arguments.items() if value is not None}
+    for name, value in given.items():
+        if not hasattr(value, "__len__") or getattr(value, "ndim", 1) == 0:
+            raise InputError(f"`{name}` must hold one value a row, not a single value.")
+    lengths = {name: len(value) for name, value in given.items()}
+    if len(set(lengths.values())) > 1:
+        listed = ", ".join(f"`{name}` has {length}" for name, length in lengths.items())
+        raise InputError(f"The lengths differ: {listed}.")
+    indexes = [(name, value.index) for name, value in given.items() if hasattr(value, "iloc")]
+    for name, index in indexes[1:]:
+        if not index.equals(indexes[0][1]):
+            raise InputError(
+                f"`{indexes[0][0]}` and `{name}` have different indexes, so their rows may not "
+                "match. Align them, or pass .to_numpy() to pair them by position."
+            )

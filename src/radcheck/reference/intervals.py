@@ -1,0 +1,28 @@
+"""Estimates with their uncertainty."""
+
+from dataclasses import dataclass
+from statistics import NormalDist
+
+from radcheck.errors import InputError
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A value with confidence limits. NaN stands for one that the data do not reach."""
+
+    value: float
+    lower: float
+    upper: float
+    se: float | None = None
+
+
+def critical_value(level: float) -> float:
+    """The z for which a normal variable lies within ±z with probability `level`."""
+    if not 0 < level < 1:
+        raise InputError(f"`level` must lie between 0 and 1, as 0.95 does, not {level}.")
+    return NormalDist().inv_cdf((1 + level) / 2)
+
+
+def wald(value: float, se: float, level: float = 0.95) -> Estimate:
+    margin = critical_value(level) * se
+    return Estimate(float(value), float(value - margin), float(value + margin), float(se))

@@ -1,0 +1,135 @@
+"""Cumulative incidence under competing risks: the Aalen-Johansen estimate."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from radcheck.errors import InputError, unknown
+from radcheck.reference.arrays import Floats, Frozen, data_frame, numbers, paired, refuse, vector
+from radcheck.reference.survival.product_limit import product_limit
+from radcheck.reference.survival.risk_sets import (
+    RiskSets,
+    causes,
+    just_before,
+    ratio,
+    require_cause,
+    step_at,
+)
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class CumulativeIncidence(Frozen):
+    """One entry for each distinct exit time."""
+
+    of: int
+    times: Floats
+    at_risk: Floats
+    events: Floats
+    """Of the cause `of`."""
+    competing_events: Floats
+    incidence: Floats
+    se: Floats
+    event_free: Floats
+    """Survival from every cause."""
+
+    def at(self, times: ArrayLike) -> Floats:
+        """F(t) = P(T ≤ t, cause = `of`): 0 before the first time, flat after the last."""
+        return step_at(self.times, self.incidence, times, 0.0)
+
+    def se_at(self, times: ArrayLike) -> Floats:
+        return step_at(self.times, self.se, times, 0.0)
+
+    def to_frame(self) -> pd.DataFrame:
+        columns = {name: value for name, value in vars(self).items() if name not in ("of", "times")}
+        return data_frame({"time": self.times} | columns)
+
+    def __repr__(self) -> str:
+        return (
+            f"CumulativeIncidence(cause {self.of}: {self.events.sum():g} events, "
+            f"{self.competing_events.sum():g} competing, "
+            f"{self.incidence[-1]:.3f} by {self.times[-1]:g})"
+        )
+
+
+def cumulative_incidence(
+    time: ArrayLike,
+    cause: ArrayLike,
+    *,
+    of: int = 1,
+    variance: Literal["survfit", "cmprsk"] = "survfit",
+) -> CumulativeIncidence:
+    """F(t) = Σ S(tⱼ-) d₁ⱼ/nⱼ over tⱼ ≤ t, where S is survival from every cause.
+
+    To fail from this cause at tⱼ one must first have escaped them all. 1 - KM leaves that out,
+    so it is never smaller. `variance` picks R's `survfit` (the delta method) or `cmprsk::cuminc`
+    (Aalen's estimator); the two agree in large samples.
+
+    >>> cumulative_incidence([1, 2, 3, 4], [2, 1, 0, 1]).at([1, 2, 4])
+    array([0.  , 0.25, 0.75])
+    """
+    paired(time=time, cause=cause)
+    require_cause(of)
+    if variance not in _VARIANCES:
+        raise unknown("variance", variance, _VARIANCES)
+    sets, cause = RiskSets(time), causes(cause)
+    at_risk, events = sets.at_risk(), sets.leaving(cause == of)
+    competing = sets.leaving(cause > 0) - events
+    event_free, incidence = aalen_johansen(at_risk, events, competing)
+    a, b, c = _VARIANCES[variance](at_risk, events, competing, event_free)
+    se = np.sqrt(_running_quadratic(a, b, c, incidence))
+    return CumulativeIncidence(
+        of, sets.times, at_risk, events, competing, incidence, se, event_free
+    )
+
+
+def aalen_johansen(at_risk: Floats, events: Floats, competing: Floats) -> tuple[Floats, Floats]:
+    """Survival from every cause, and the incidence of one, from the counts at each time."""
+    event_free = product_limit(at_risk, events + competing)
+    incidence = np.cumsum(just_before(event_free, 1.0) * ratio(events, at_risk))
+    return event_free, np.minimum(incidence, 1.0)
+
+
+def constant_hazard_incidence(times: ArrayLike, hazards: ArrayLike, *, of: int = 1) -> Floats:
+    """F(t) = (h/H)(1 - exp(-Ht)) when cause k has constant hazard `hazards[k - 1]` and H = Σh."""
+    times, hazards = numbers("times", times), vector("hazards", hazards)
+    refuse("times", times < 0, "is negative")
+    refuse("hazards", hazards < 0, "is negative")
+    require_cause(of)
+    if of > len(hazards):
+        raise InputError(f"`of` is {of}, but `hazards` has only {len(hazards)} causes.")
+    total = hazards.sum()
+    return np.asarray(-np.expm1(-total * times) * (hazards[of - 1] / total if total else 0.0))
+
+
+def _delta_method(n: Floats, d1: Floats, d2: Floats, S: Floats) -> tuple[Floats, Floats, Floats]:
+    before, d = just_before(S, 1.0), d1 + d2
+    return before**2 * d1 * (n - d1) / (n * n * n), before * d1 / n**2, ratio(d, n * (n - d))
+
+
+def _aalen(n: Floats, d1: Floats, d2: Floats, S: Floats) -> tuple[Floats, Floats, Floats]:
+    scale = (just_before(S, 1.0) / n) ** 2
+    own, other = (scale * d * tie_correction(d, n) for d in (d1, d2))
+    return own, ratio(own, S), ratio(own + other, S**2)
+
+
+def tie_correction(events: Floats, at_risk: Floats) -> Floats:
+    """(n - d)/(n - 1): drawing d tied events without replacement varies less than with."""
+    return 1 - ratio(np.maximum(events - 1, 0), at_risk - 1)
+
+
+_VARIANCES = {"survfit": _delta_method, "cmprsk": _aalen}
+
+
+def _running_quadratic(a: Floats, b: Floats, c: Floats, F: Floats) -> Floats:
+    """Σ aⱼ - 2bⱼD + cⱼD² over tⱼ ≤ t with D = F(t) - F(tⱼ), for every t in one pass."""
+    square = np.cumsum(a + F * (2 * b + c * F)) + F**2 * np.cumsum(c)
+    variance = square - 2 * F * np.cumsum(b + c * F)
+    # What is left when the terms cancel exactly is rounding, which a square root would magnify.
+    return np.where(variance > 1e-14 * square, variance, 0.0)

@@ -1,0 +1,197 @@
+"""The Kaplan-Meier estimate of survival."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from radcheck.errors import InputError, unknown
+from radcheck.reference.arrays import Flags, Floats, Frozen, binary, data_frame, paired
+from radcheck.reference.intervals import Estimate, critical_value, wald
+from radcheck.reference.survival.risk_sets import (
+    RiskSets,
+    case_weights,
+    just_before,
+    ratio,
+    step_at,
+)
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Scale = Literal["log", "log-log"]
+
+_AT_THE_LEVEL = 1.5e-8
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class KaplanMeier(Frozen):
+    """One entry for each distinct exit time. Errors and limits are NaN once survival is 0."""
+
+    times: Floats
+    at_risk: Floats
+    events: Floats
+    survival: Floats
+    se: Floats
+    limits: Scale
+    level: float
+    _sampled: _SampledRows | None = field(default=None)
+
+    def at(self, times: ArrayLike) -> Floats:
+        """S(t) = P(T > t): 1 before the first time, flat after the last."""
+        return step_at(self.times, self.survival, times, 1.0)
+
+    def se_at(self, times: ArrayLike) -> Floats:
+        return step_at(self.times, self.se, times, 0.0)
+
+    def limits_at(self, times: ArrayLike) -> tuple[Floats, Floats]:
+        lower, upper = (step_at(self.times, limit, times, 1.0) for limit in self._limits)
+        return lower, upper
+
+    @property
+    def median(self) -> Estimate:
+        return self.quantile(0.5)
+
+    def quantile(self, failed: float) -> Estimate:
+        """The time by which this share has failed, with limits from the confidence band.
+
+        Where the curve sits exactly at the level, this is the middle of the flat stretch.
+        """
+        if not 0 < failed < 1:
+            raise InputError(f"`failed` must lie between 0 and 1, not {failed}.")
+        curves = (self.survival, *self._limits)
+        return Estimate(*(_crossing(self.times, 1 - curve, failed) for curve in curves))
+
+    def restricted_mean(self, horizon: float) -> Estimate:
+        """The area under the curve from 0 to `horizon`: the mean time lived by then."""
+        if not horizon > 0 or (horizon > self.times[-1] and self.survival[-1] > 0):
+            raise InputError(
+                f"`horizon` must lie within follow-up, (0, {self.times[-1]:g}], not at {horizon}."
+            )
+        edges = np.minimum(np.append(self.times, max(horizon, self.times[-1])), horizon)
+        area_after = np.cumsum((np.diff(edges) * self.survival)[::-1])[::-1]
+        if self._sampled:
+            variance = self._sampled.variance_of_sum(area_after)
+        else:
+            variance = float(area_after**2 @ _greenwood_terms(self.at_risk, self.events))
+        return wald(edges[0] + area_after[0], np.sqrt(variance), self.level)
+
+    def to_frame(self) -> pd.DataFrame:
+        lower, upper = self._limits
+        counts = {"time": self.times, "at_risk": self.at_risk, "events": self.events}
+        return data_frame(
+            counts | {"survival": self.survival, "se": self.se, "lower": lower, "upper": upper}
+        )
+
+    def __repr__(self) -> str:
+        median = self.median.value
+        reached = "not reached" if np.isnan(median) else f"{median:g}"
+        return f"KaplanMeier({self.events.sum():g} events by {self.times[-1]:g}, median {reached})"
+
+    @cached_property
+    def _limits(self) -> tuple[Floats, Floats]:
+        return survival_limits(self.survival, self.se, self.limits, self.level)
+
+
+def kaplan_meier(
+    time: ArrayLike,
+    event: ArrayLike,
+    *,
+    entry: ArrayLike | None = None,
+    weights: ArrayLike | None = None,
+    limits: Scale = "log",
+    level: float = 0.95,
+) -> KaplanMeier:
+    """S(t) = Π (1 - dⱼ/nⱼ) over times tⱼ ≤ t, with dⱼ events among nⱼ at risk.
+
+    Someone censored at tⱼ is still at risk at tⱼ. As in R's `survfit`, whole-number weights
+    count repeated rows and get Greenwood's variance, S(t)² Σ dⱼ / (nⱼ(nⱼ - dⱼ)); other weights
+    are sampling weights and get the infinitesimal jackknife.
+
+    >>> kaplan_meier([1, 2, 2, 4], [1, 1, 0, 1]).at([0, 1, 2, 3, 4])
+    array([1.  , 0.75, 0.5 , 0.5 , 0.  ])
+    """
+    paired(time=time, event=event, entry=entry, weights=weights)
+    if limits not in ("log", "log-log"):
+        raise unknown("kind of limits", limits, ("log", "log-log"))
+    critical_value(level)
+    sets, event, weights = RiskSets(time, entry), binary("event", event), case_weights(weights)
+    at_risk = sets.at_risk(weights)
+    events = sets.leaving(event if weights is None else weights * event)
+    sampled = None
+    if weights is not None and (weights % 1).any():
+        # Sums of fractions round, and "everyone at risk failed" must stay exact.
+        at_risk = np.where(sets.at_risk() == sets.leaving(event), events, at_risk)
+        sampled = _SampledRows(sets, event, weights, at_risk, events)
+    survival = product_limit(at_risk, events)
+    log_variance = (
+        sampled.log_variance() if sampled else np.cumsum(_greenwood_terms(at_risk, events))
+    )
+    se = np.where(survival > 0, survival * np.sqrt(log_variance), np.nan)
+    return KaplanMeier(sets.times, at_risk, events, survival, se, limits, level, sampled)
+
+
+def product_limit(at_risk: Floats, events: Floats) -> Floats:
+    return np.cumprod(1 - ratio(events, at_risk), dtype=np.float64)
+
+
+def survival_limits(
+    survival: Floats, se: Floats, scale: Scale, level: float
+) -> tuple[Floats, Floats]:
+    """Normal limits for log S or for log(-log S), carried back to S."""
+    with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
+        margin = critical_value(level) * se / survival
+        if scale == "log":
+            return survival * np.exp(-margin), np.minimum(survival * np.exp(margin), 1.0)
+        power = np.exp(margin / np.log(survival))
+        return survival ** (1 / power), survival**power
+
+
+def _greenwood_terms(at_risk: Floats, events: Floats) -> Floats:
+    return ratio(events, at_risk * (at_risk - events))
+
+
+def _crossing(times: Floats, failed: Floats, level: float) -> float:
+    heights, first_reached = np.unique(failed, return_index=True)
+    heights = heights[~np.isnan(heights)]
+    reaches, passes = np.searchsorted(heights, [level - _AT_THE_LEVEL, level + _AT_THE_LEVEL])
+    if reaches == len(heights):
+        return np.nan
+    leaves = times[first_reached[passes]] if passes < len(heights) else times[-1]
+    return float(times[first_reached[reaches]] + leaves) / 2
+
+
+class _SampledRows:
+    """The infinitesimal jackknife: variance as the sum of each weighted row's squared influence.
+
+    Row i moves -log S(t) by wᵢ Σ (dNᵢⱼ - Yᵢⱼ dⱼ/nⱼ) / (nⱼ - dⱼ) over tⱼ ≤ t.
+    """
+
+    def __init__(
+        self, sets: RiskSets, event: Flags, weights: Floats, at_risk: Floats, events: Floats
+    ) -> None:
+        self._sets, self._event, self._squared_weights = sets, event.copy(), weights**2
+        self._jump = ratio(np.ones(1), at_risk - events)
+        self._drift = _greenwood_terms(at_risk, events)
+
+    def _influence(self, scale: Floats | float) -> Floats:
+        jump = (scale * self._jump)[self._sets.last]
+        return self._event * jump - self._sets.while_at_risk(scale * self._drift)
+
+    def variance_of_sum(self, scale: Floats) -> float:
+        """The variance of a sum of the steps of log S, each multiplied by its `scale`."""
+        return float(self._squared_weights @ self._influence(scale) ** 2)
+
+    def log_variance(self) -> Floats:
+        sets, weights = self._sets, self._squared_weights
+        exited = np.cumsum(sets.leaving(weights * self._influence(1.0) ** 2))
+        # A row still under observation has drifted by (total now - total at its entry).
+        drift = np.cumsum(self._drift)
+        at_entry = 0.0 if sets.first is None else just_before(drift, 0.0)[sets.first]
+        moments = [weights * at_entry**power for power in range(3)]
+        m0, m1, m2 = (sets.at_risk(moment) - sets.leaving(moment) for moment in moments)
+        return np.maximum(exited + m0 * drift**2 - 2 * m1 * drift + m2, 0.0)

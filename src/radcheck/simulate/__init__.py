@@ -1,0 +1,1 @@
+"""Seeded synthetic data. Nothing here describes a real patient."""
