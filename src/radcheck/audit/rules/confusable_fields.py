@@ -1,0 +1,70 @@
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from radcheck.audit.phrases import listed, quote, words_of
+from radcheck.audit.rule import Rule, Sighting, Study
+from radcheck.findings import Severity
+from radcheck.records import State
+from radcheck.records.column import Levels
+
+_MOST_LEVELS = 20
+# Words that all mean "which sort", and so do not tell two fields apart.
+_VAGUE = {
+    *("type", "kind", "class", "category", "form", "style", "variant", "subtype", "group"),
+    *("method", "mode", "modality", "technique", "approach", "procedure", "route", "access"),
+    *("extent", "of", "the"),
+}
+_SUFFIX = re.compile(r"(?<=\w{4})(ical|eutic|ery|ment|ion|ive|ic|al|y|s)$")
+_SYNONYMS = {"operat": "surg", "op": "surg", "therap": "treat", "tx": "treat", "tumour": "tumor"}
+_ANSWERS = {"yes", "no", "y", "n", "true", "false"}
+
+
+def look(study: Study) -> Iterator[Sighting]:
+    families: dict[frozenset[str], dict[str, Levels]] = defaultdict(dict)
+    for column in study.undeclared(RULE.id):
+        if column.has(State.LABEL) and not column.has(State.NUMERIC):
+            subject, levels = _subject(column.name), column.levels(_MOST_LEVELS)
+            if subject and levels and len(levels.names) > 1 and not _folded(levels) & _ANSWERS:
+                families[subject][column.name] = levels
+    for family in families.values():
+        # Fields with the same levels are repeats: either name finds the level it is meant to.
+        if len({_folded(levels) for levels in family.values()}) > 1:
+            holdings = "; ".join(f"{name} has {_holds(lv)}" for name, lv in family.items())
+            yield Sighting(
+                list(family),
+                len(family),
+                f"{len(family)} fields have names that could be swapped, "
+                f"but different levels: {holdings}.",
+            )
+
+
+def _subject(name: str) -> frozenset[str]:
+    """What a name is about once its vague words are gone: `surgical_approach` gives `surg`."""
+    stems = (_SUFFIX.sub("", word) for word in words_of(name) if word not in _VAGUE)
+    subject = frozenset(_SYNONYMS.get(stem, stem) for stem in stems)
+    return subject or frozenset(["surg"] if "procedure" in words_of(name) else [])
+
+
+def _folded(levels: Levels) -> frozenset[str]:
+    return frozenset(name.casefold() for name in levels.names)
+
+
+def _holds(levels: Levels) -> str:
+    return listed(dict.fromkeys(map(quote, levels.names, levels.counts)))
+
+
+RULE = Rule(
+    id="confusable-fields",
+    severity=Severity.WARNING,
+    finds="Categories whose names mean the same, such as surgery_type and surgical_procedure.",
+    consequence=(
+        "Testing one field for a level of another raises no error. The indicator is all zero, "
+        "and the model is silently not adjusted for it."
+    ),
+    fix=(
+        "Build indicators with radcheck.checks.indicator, which refuses a level that the column "
+        "never takes, and declare each field's levels in a schema."
+    ),
+    look=look,
+)

@@ -1,0 +1,70 @@
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from radcheck.audit.phrases import counted, listed
+from radcheck.audit.rule import CannotAssess, Rule, Sighting, Study
+from radcheck.findings import Severity
+
+if TYPE_CHECKING:
+    from pandera.errors import SchemaError
+
+_ABOUT_COLUMNS = {
+    "COLUMN_NOT_IN_DATAFRAME": "The schema requires {}, which the data lack.",
+    "COLUMN_NOT_IN_SCHEMA": "The data have {}, which the schema does not allow.",
+    "COLUMN_NOT_ORDERED": "The schema wants {} in another position.",
+}
+
+
+def look(study: Study) -> Iterator[Sighting]:
+    if study.schema is None:
+        raise CannotAssess("Give a schema with --schema.")
+    from pandera.errors import SchemaErrors
+
+    try:
+        study.schema.validate(study.table.to_frame(), lazy=True)
+    except SchemaErrors as raised:
+        errors = raised.schema_errors
+    else:
+        return
+    misplaced: dict[str, list[str]] = {}
+    for error in errors:
+        if template := _ABOUT_COLUMNS.get(error.reason_code.name):
+            misplaced.setdefault(template, []).append(str(error.failure_cases))
+        else:
+            yield _broken_check(error, study)
+    for template, names in misplaced.items():
+        yield Sighting(names, len(names), template.format(listed(names)))
+
+
+def _broken_check(error: SchemaError, study: Study) -> Sighting:
+    """Pandera's own message is not used, because it quotes patients' cells."""
+    check = error.check
+    statistics = getattr(check, "statistics", None) or {}
+    own_column = error.column_name or error.schema.name
+    columns = [own_column] if own_column in study.table.names else statistics.get("columns", [])
+    name = getattr(check, "error", None) or getattr(check, "name", None) or str(check)
+    subject = listed(columns) or "The table"
+    if error.reason_code.name == "CHECK_ERROR":
+        return Sighting(columns, 0, f"{subject} could not be tested by {name}, which raised.")
+    cases = error.failure_cases
+    indexes: Any = cases["index"] if isinstance(cases, pd.DataFrame) and "index" in cases else []
+    rows = np.unique(pd.to_numeric(pd.Series(indexes), errors="coerce").dropna())
+    if not len(rows):
+        return Sighting(columns, study.table.rows, f"{subject}: {name} fails.")
+    message = f"{subject}: {name} fails in {counted(len(rows), 'row')}."
+    return Sighting(columns, len(rows), message, int(rows[0]))
+
+
+RULE = Rule(
+    id="schema-violation",
+    severity=Severity.ERROR,
+    finds="Data that break the Pandera schema given with --schema.",
+    consequence="Code written for the declared data will meet values that it does not handle.",
+    fix="Correct the data at their source or, if the new values are right, update the schema.",
+    look=look,
+)

@@ -1,0 +1,48 @@
+from collections import defaultdict
+from collections.abc import Iterator
+
+from radcheck.audit.applicability import find_structure
+from radcheck.audit.phrases import may_quote
+from radcheck.audit.rule import Rule, Sighting, Study
+from radcheck.audit.tally import Tally
+from radcheck.findings import Severity
+from radcheck.records import State
+
+_MOST_TEXTS_NAMED = 5
+
+
+def look(study: Study) -> Iterator[Sighting]:
+    columns = [column for column in study.undeclared(RULE.id) if column.is_measurement]
+    # A "not applicable" that another column explains is structural-missingness instead.
+    marked = [column for column in columns if column.has(State.NOT_APPLICABLE)]
+    explained = {column for each in find_structure(study, marked) for column in each.columns}
+
+    tallies: dict[str | None, Tally] = defaultdict(Tally)
+    spelled: dict[str | None, str] = {None: "Other text, not shown here,"}
+    for column in columns:
+        states = [State.SENTINEL] + [State.NOT_APPLICABLE] * (column not in explained)
+        texts = {code: (cell.text or "").strip() for code, cell in column.distinct(*states).items()}
+        commonest = sorted(texts, key=lambda code: (-column.counts[code], texts[code]))
+        for place, code in enumerate(commonest):
+            named = place < _MOST_TEXTS_NAMED and may_quote(texts[code], column.counts[code])
+            key = texts[code].casefold() if named else None
+            spelled.setdefault(key, f"The text '{texts[code]}'")
+            tallies[key].add(column, code)
+    for key, tally in tallies.items():
+        yield tally.sighting(spelled[key])
+
+
+RULE = Rule(
+    id="text-in-numeric",
+    severity=Severity.ERROR,
+    finds="Words in a column of numbers. Stage and grade codes such as 1a or X are not counted.",
+    consequence=(
+        "The column loads as text, and converting it makes these cells missing. The reason that "
+        "they give is lost, and it often bears on the outcome."
+    ),
+    fix=(
+        "Move the reason to a column of its own and decide how the analysis treats these rows. "
+        "Then declare the text with allowed_sentinels in a schema."
+    ),
+    look=look,
+)

@@ -1,0 +1,35 @@
+"""Indicator variables that cannot silently be all zero."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from radcheck.checks.building import Level, has_level
+from radcheck.errors import InputError, unknown
+from radcheck.records import Column, State
+
+
+def indicator(column: pd.Series[Any], level: Level, *more_levels: Level) -> pd.Series[float]:
+    """1.0 where `column` has one of the levels, 0.0 where it has another, NaN where it is missing.
+
+    `column == level` gives all zeros for a level that belongs to another field; this refuses it.
+
+    >>> indicator(pd.Series(["open", "robotic", None]), "open").tolist()
+    [1.0, 0.0, nan]
+    """
+    series = pd.Series(column)
+    cells = Column.from_series(series)
+    chosen = np.zeros(len(series), dtype=bool)
+    for each in (level, *more_levels):
+        rows = has_level(series, [each])
+        if not rows.any():
+            taken = (c.text or "" for c in cells.distinct().values() if c.state != State.MISSING)
+            name = "The column" if series.name is None else f"Column {series.name!r}"
+            problem = unknown("level", str(each), sorted(taken))
+            raise InputError(f"{name} would give an indicator that is all zero. {problem}")
+        chosen |= rows
+    missing = (cells.states == State.MISSING) & ~chosen
+    return pd.Series(np.where(missing, np.nan, chosen), index=series.index, name=series.name)

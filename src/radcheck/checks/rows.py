@@ -1,0 +1,74 @@
+"""Checks that compare columns. They go in a schema's own `checks`, not in a column's."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pandera.pandas as pa
+from numpy.typing import NDArray
+
+from radcheck.checks.building import Level, build, column_of, has_level
+from radcheck.errors import InputError
+from radcheck.records import Column, State
+
+
+def not_applicable_when(column: str, other: str, *levels: Level) -> pa.Check:
+    """`column` says "not applicable" in exactly the rows where `other` has one of `levels`.
+
+    A null is not "not applicable". Rows in which `other` is missing cannot be judged, and pass.
+    """
+    if not levels:
+        raise InputError(f"Name the level of {other!r} for which {column!r} does not apply.")
+
+    def test(frame: pd.DataFrame) -> pd.Series[bool]:
+        says_so = Column.from_series(column_of(frame, column)).states == State.NOT_APPLICABLE
+        driver = column_of(frame, other)
+        unknown = Column.from_series(driver).states == State.MISSING
+        return pd.Series(unknown | (says_so == has_level(driver, levels)), index=frame.index)
+
+    return build(
+        test,
+        "not_applicable_when",
+        (column, other, *levels),
+        declares=["structural-missingness"],
+        columns=[column, other],
+    )
+
+
+def unique_key(*columns: str) -> pa.Check:
+    """These columns are never missing, and together identify a row. Case and padding aside."""
+    if not columns:
+        raise InputError("Name at least one column for the key.")
+
+    def test(frame: pd.DataFrame) -> pd.Series[bool]:
+        parts = [Column.from_series(column_of(frame, name)).identities for name in columns]
+        keys = pd.DataFrame(dict(enumerate(parts)), index=frame.index)
+        return (keys >= 0).all(axis="columns") & ~keys.duplicated(keep=False)
+
+    return build(test, "unique_key", columns, declares=["repeated-subjects"], columns=columns)
+
+
+def not_after(earlier: str, later: str) -> pa.Check:
+    """`earlier` ≤ `later` wherever both are known. Both hold numbers, or both ISO 8601 dates.
+
+    Any other text fails: 01/02/2024 could be either of two days.
+    """
+
+    def test(frame: pd.DataFrame) -> pd.Series[bool]:
+        first, second = (Column.from_series(column_of(frame, name)) for name in (earlier, later))
+        absent = (State.MISSING, State.NOT_APPLICABLE)
+        unknown = np.isin(first.states, absent) | np.isin(second.states, absent)
+        in_order = first.numbers <= second.numbers
+        if first.has(State.LABEL) or second.has(State.LABEL):
+            in_order |= _dates(first) <= _dates(second)
+        return pd.Series(unknown | in_order, index=frame.index)
+
+    return build(test, "not_after", (earlier, later), columns=[earlier, later])
+
+
+def _dates(column: Column) -> NDArray[Any]:
+    texts = np.where(column.states == State.LABEL, column.texts, "")
+    dates = pd.to_datetime(texts, format="ISO8601", errors="coerce", utc=True)
+    return np.asarray(dates.tz_localize(None))
