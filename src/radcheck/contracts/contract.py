@@ -1,0 +1,111 @@
+"""What a contract is made of.
+
+A property turns a case into calls made of plain arrays, and a pure judge reads their outputs.
+Neither touches the function under test, so it may run in this process or in another.
+"""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from numpy.typing import NDArray
+
+from radcheck.errors import unknown
+from radcheck.reference.arrays import Floats
+
+if TYPE_CHECKING:
+    from hypothesis.strategies import SearchStrategy
+
+Case: TypeAlias = dict[str, Any]
+"""Numbers, strings and lists of them: nothing that JSON could not hold."""
+Call: TypeAlias = tuple[NDArray[Any], ...]
+Function: TypeAlias = Callable[..., Any]
+
+
+@dataclass(frozen=True)
+class Mismatch:
+    """A judge's objection."""
+
+    what: str
+    expected: Any = None
+    actual: Any = None
+    suspect: Function | None = None
+    """The known mistake that this looks like, for contracts whose outputs cannot be matched."""
+
+
+@dataclass(frozen=True, eq=False)
+class Property:
+    name: str
+    claim: str
+    cases: SearchStrategy[Case]
+    calls: Callable[[Case], Sequence[Call]]
+    judge: Callable[[Case, Sequence[Floats]], Mismatch | None]
+    examples: Sequence[Case] = ()
+    """Edge cases that are tried whatever the seed."""
+    draws: int = 30
+    invariance: bool = False
+    """A constant could meet it, so it counts only once some other property has passed."""
+    smaller: SearchStrategy[Case] | None = None
+    """Where to look for a smaller failure, if not among `cases`."""
+    recipe: Callable[[Case], str] | None = None
+    """Code that rebuilds arguments too large to print."""
+
+
+@dataclass(frozen=True)
+class Mistake:
+    """A short wrong implementation that people really write. Its docstring says what is wrong."""
+
+    function: Function
+
+    @property
+    def name(self) -> str:
+        return self.function.__name__.replace("_", "-")
+
+    @property
+    def explanation(self) -> str:
+        return " ".join((inspect.getdoc(self.function) or "").split())
+
+
+@dataclass(frozen=True)
+class Contract:
+    name: str
+    parameters: tuple[str, ...]
+    returns: str
+    conventions: str
+    shape: Callable[..., tuple[int, ...]]
+    """The shape of the output, given the arguments."""
+    reference: Function
+    oracle: Function
+    """A naive loop that reads like the definition."""
+    properties: Sequence[Property]
+    mistakes: Sequence[Mistake]
+    shrink_budget: int = 300
+    """How many more cases may be tried in search of a smaller failure."""
+    witnesses: Sequence[Property] = ()
+    """Not reported, but a pass on one still shows that the function is no constant."""
+
+    @property
+    def function_name(self) -> str:
+        return self.name.replace("-", "_")
+
+    @property
+    def signature(self) -> str:
+        return f"{self.function_name}({', '.join(self.parameters)}) -> {self.returns}"
+
+    def only(self, names: Iterable[str]) -> Contract:
+        """The same contract with just these properties."""
+        known = {each.name: each for each in self.properties}
+        chosen = []
+        for name in names:
+            if name not in known:
+                raise unknown(f"{self.name} property", name, known)
+            chosen.append(known[name])
+        left_out = [each for each in self.properties if each not in chosen and not each.invariance]
+        return replace(self, properties=chosen, witnesses=left_out)
+
+
+def mistakes(*functions: Function) -> list[Mistake]:
+    return [Mistake(function) for function in functions]

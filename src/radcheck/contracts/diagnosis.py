@@ -1,0 +1,47 @@
+"""Name the known mistake that a failing function makes."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from radcheck.contracts.calling import Caller, NoAnswer
+from radcheck.contracts.contract import Contract, Mistake
+from radcheck.contracts.judging import close
+from radcheck.contracts.trial import Trial
+from radcheck.contracts.verdict import Diagnosis
+
+# Not all: a function may make a known mistake and also mishandle an edge case.
+_SHARE_TO_MATCH = 0.8
+
+
+def diagnose(
+    contract: Contract, shown: Trial, trials: Sequence[Sequence[Trial]]
+) -> Diagnosis | None:
+    """`trials` holds each property's trials; `shown` is the failure that the user will see."""
+    if not shown.answered:
+        return None
+    answered = [trial for each in trials for trial in each if trial.answered]
+    matches = []
+    for mistake in contract.mistakes:
+        caller = Caller(contract, mistake.function)
+        if _reproduces(caller, shown):
+            same = [_reproduces(caller, trial) for trial in answered]
+            on_failures = [hit for hit, trial in zip(same, answered, strict=True) if trial.mismatch]
+            if sum(on_failures) >= _SHARE_TO_MATCH * len(on_failures):
+                matches.append((sum(same), mistake))
+    if matches:
+        return Diagnosis(max(matches, key=lambda match: match[0])[1], same_outputs=True)
+
+    first_broken = next(each for each in trials if any(trial.mismatch for trial in each))
+    votes = Counter(trial.mismatch.suspect for trial in first_broken if trial.mismatch)
+    suspect = votes.most_common(1)[0][0]
+    return Diagnosis(Mistake(suspect), same_outputs=False) if suspect else None
+
+
+def _reproduces(caller: Caller, trial: Trial) -> bool:
+    for call, outcome in zip(trial.calls, trial.outcomes, strict=True):
+        theirs = caller(call)
+        if isinstance(theirs, NoAnswer) or isinstance(outcome, NoAnswer):
+            return False
+        if not close(theirs, outcome):
+            return False
+    return True

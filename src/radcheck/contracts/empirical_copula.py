@@ -1,0 +1,171 @@
+"""Ranks carry all of the dependence between two variables, and none of their units."""
+
+from collections.abc import Callable, Sequence
+from statistics import NormalDist
+
+import numpy as np
+
+from radcheck.contracts.contract import Call, Case, Contract, Mismatch, Property, mistakes
+from radcheck.contracts.drawing import merged, one_of, record, rows, whole
+from radcheck.contracts.judging import agrees_with, differs
+from radcheck.reference.arrays import Floats
+from radcheck.reference.copula import empirical_copula
+
+Pair = tuple[Floats, Floats]
+
+
+def oracle(x: Floats, y: Floats) -> Pair:
+    """A value's rank is the number below it, plus the middle of the places its equals take."""
+
+    def pseudo_observations(values: Floats) -> Floats:
+        ranks = [sum(values < value) + (sum(values == value) + 1) / 2 for value in values]
+        return np.array([rank / (len(values) + 1) for rank in ranks])
+
+    return pseudo_observations(x), pseudo_observations(y)
+
+
+def _both(transform: Callable[[Floats], Floats], x: Floats, y: Floats) -> Pair:
+    return transform(x), transform(y)
+
+
+def divides_by_n(x: Floats, y: Floats) -> Pair:
+    """Ranks are divided by n, so the largest value maps to 1 and its normal quantile is
+    infinite."""
+    u, v = empirical_copula(x, y)
+    return u * (len(x) + 1) / len(x), v * (len(x) + 1) / len(x)
+
+
+def ranks_from_zero(x: Floats, y: Floats) -> Pair:
+    """Ranks start at 0, as array positions do, where they should start at 1."""
+    u, v = empirical_copula(x, y)
+    return u - 1 / (len(x) + 1), v - 1 / (len(x) + 1)
+
+
+def ties_in_row_order(x: Floats, y: Floats) -> Pair:
+    """Tied values get different ranks by their position, so row order passes for dependence."""
+    return _both(lambda a: (a.argsort(kind="stable").argsort() + 1) / (len(a) + 1), x, y)
+
+
+def ties_take_highest_rank(x: Floats, y: Floats) -> Pair:
+    """Tied values all get the last of their ranks, as counting values at or below gives."""
+    return _both(lambda a: (a[:, None] >= a).sum(axis=1) / (len(a) + 1), x, y)
+
+
+def ties_take_lowest_rank(x: Floats, y: Floats) -> Pair:
+    """Tied values all get the first of their ranks, where they should share the mean."""
+    return _both(lambda a: ((a[:, None] > a).sum(axis=1) + 1) / (len(a) + 1), x, y)
+
+
+def dense_ranks(x: Floats, y: Floats) -> Pair:
+    """Only the distinct values are ranked, so a group of ties takes up one place."""
+    return _both(lambda a: (np.unique(a, return_inverse=True)[1] + 1) / (len(a) + 1), x, y)
+
+
+def order_for_rank(x: Floats, y: Floats) -> Pair:
+    """argsort says which row comes in each place. A rank says which place each row has."""
+    return _both(lambda a: (a.argsort(kind="stable") + 1) / (len(a) + 1), x, y)
+
+
+def assumes_normal_margins(x: Floats, y: Floats) -> Pair:
+    """z-scores go through the normal distribution function, so a log transform changes the
+    result."""
+    cdf = np.vectorize(NormalDist().cdf)
+    return _both(lambda a: cdf((a - a.mean()) / (a.std() or 1)), x, y)
+
+
+# On quarters between -10 and 10, none of these maps two values to the same float.
+INCREASING: dict[str, Callable[[Floats], Floats]] = {
+    "2x + 1": lambda x: 2 * x + 1,
+    "x³": lambda x: x**3,
+    "exp(x)": np.exp,
+    "arctan(x)": np.arctan,
+    "1 + x/1e9": lambda x: 1 + x / 1e9,
+}
+DECREASING: dict[str, Callable[[Floats], Floats]] = {
+    "-x": np.negative,
+    "exp(-x)": lambda x: np.exp(-x),
+    "1/(11 + x)": lambda x: 1 / (11 + x),
+}
+
+
+def _arguments(case: Case) -> Call:
+    return np.array(case["x"], dtype=float), np.array(case["y"], dtype=float)
+
+
+def _mapped_in_turn(case: Case) -> list[Call]:
+    x, y = _arguments(case)
+    transform = (INCREASING | DECREASING)[case["map"]]
+    return [(x, y), (transform(x), y), (x, transform(y))]
+
+
+def _judge_map(case: Case, outputs: Sequence[Floats]) -> Mismatch | None:
+    (u, v), x_mapped, y_mapped = outputs
+    if case["map"] in INCREASING:
+        effect, new_u, new_v = "change nothing", u, v
+    else:
+        effect, new_u, new_v = "reflect that variable alone", 1 - u, 1 - v
+    what = f"The map {case['map']} must {effect}"
+    return differs(f"{what} (call 2).", np.array([new_u, v]), x_mapped) or differs(
+        f"{what} (call 3).", np.array([u, new_v]), y_mapped
+    )
+
+
+def contract() -> Contract:
+    quarters = whole(0, 80).map(lambda k: (k + 1) // 2 * (-1) ** (k + 1) / 4)
+    few_values = whole(1, 4)
+    mixed = rows(2, 12, x=quarters, y=few_values)
+    by_definition = agrees_with(oracle, _arguments)
+    return Contract(
+        name="empirical-copula",
+        parameters=("x", "y"),
+        returns="(u, v)",
+        conventions=(
+            "u and v are the ranks of x and y, from 1 to n and in the order of the rows, divided "
+            "by n + 1. Tied values share the mean of their ranks."
+        ),
+        shape=lambda x, y: (2, len(x)),
+        reference=empirical_copula,
+        oracle=oracle,
+        properties=[
+            by_definition(
+                "ranks",
+                "Without ties, u and v are ranks over n + 1.",
+                rows(2, 12, distinct=["x", "y"], x=quarters, y=quarters),
+                examples=[{"x": [3, 1, 2], "y": [0.5, 9, -1]}],
+            ),
+            by_definition(
+                "ties",
+                "Tied values share the mean of their ranks.",
+                rows(2, 12, x=few_values, y=few_values),
+                examples=[{"x": [1, 1], "y": [1, 2]}, {"x": [2, 1, 2, 2], "y": [5, 5, 3, 3]}],
+            ),
+            Property(
+                "increasing-maps",
+                "A strictly increasing map of either variable changes nothing.",
+                merged(mixed, record(map=one_of(*INCREASING))),
+                _mapped_in_turn,
+                _judge_map,
+                examples=[{"x": [0, 3, 1], "y": [2, 1, 4], "map": name} for name in INCREASING],
+                invariance=True,
+            ),
+            Property(
+                "decreasing-maps",
+                "A strictly decreasing map sends u to 1 - u.",
+                merged(mixed, record(map=one_of(*DECREASING))),
+                _mapped_in_turn,
+                _judge_map,
+                examples=[{"x": [0, 3, 0], "y": [2, 1, 1], "map": "-x"}],
+                invariance=True,
+            ),
+        ],
+        mistakes=mistakes(
+            divides_by_n,
+            ranks_from_zero,
+            ties_in_row_order,
+            ties_take_highest_rank,
+            ties_take_lowest_rank,
+            dense_ranks,
+            order_for_rank,
+            assumes_normal_margins,
+        ),
+    )

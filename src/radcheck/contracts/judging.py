@@ -1,0 +1,43 @@
+"""Comparisons that judges share."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from radcheck.contracts.contract import Call, Case, Function, Mismatch, Property
+from radcheck.reference.arrays import Floats
+
+if TYPE_CHECKING:
+    from hypothesis.strategies import SearchStrategy
+
+# Far above any reordering of sums, and far below any difference of method on small inputs.
+TOLERANCE = 1e-9
+
+
+def close(expected: ArrayLike, actual: ArrayLike, tolerance: float = TOLERANCE) -> bool:
+    return np.allclose(actual, expected, rtol=tolerance, atol=tolerance, equal_nan=True)
+
+
+def differs(
+    what: str, expected: ArrayLike, actual: ArrayLike, tolerance: float = TOLERANCE
+) -> Mismatch | None:
+    return None if close(expected, actual, tolerance) else Mismatch(what, expected, actual)
+
+
+def agrees_with(
+    oracle: Function, arguments: Callable[[Case], Call], tolerance: float = TOLERANCE
+) -> Callable[..., Property]:
+    """A maker of properties which claim that, on their cases, the function equals `oracle`."""
+
+    def judge(case: Case, outputs: Sequence[Floats]) -> Mismatch | None:
+        expected = np.asarray(oracle(*arguments(case)), dtype=float)
+        return differs("The result differs from the definition.", expected, outputs[0], tolerance)
+
+    def make(name: str, claim: str, cases: SearchStrategy[Case], **more: Any) -> Property:
+        return Property(name, claim, cases, lambda case: [arguments(case)], judge, **more)
+
+    return make

@@ -1,0 +1,200 @@
+"""A solver's error may grow with κ(X), but not with κ(XᵀX) = κ(X)².
+
+The outcomes are free of noise. With noise the problem itself is as sensitive as κ², and every
+solver looks alike.
+"""
+
+from collections.abc import Sequence
+from fractions import Fraction
+
+import numpy as np
+
+from radcheck.contracts.contract import Call, Case, Contract, Function, Mismatch, Property, mistakes
+from radcheck.contracts.drawing import one_of, record, seeds, whole
+from radcheck.reference.arrays import Floats
+from radcheck.reference.linear import EPSILON, least_squares
+from radcheck.simulate.designs import design_with_condition
+
+# Stable solvers stay below 20·κ·ε on these sizes; the normal equations pass 1000·κ·ε by κ = 1e5.
+ROOM = 1000
+EASY_TOLERANCE = 1e-9
+
+
+def oracle(X: Floats, y: Floats) -> Floats:
+    """Solve XᵀXβ = Xᵀy in exact fractions, where squaring κ costs nothing."""
+    exact = np.vectorize(Fraction, otypes=[object])(np.column_stack([X, y]))
+    system = exact[:, :-1].T @ exact
+    for pivot in range(len(system)):
+        system[pivot] /= system[pivot, pivot]
+        for row in range(len(system)):
+            if row != pivot:
+                system[row] -= system[row, pivot] * system[pivot]
+    return np.array(system[:, -1], dtype=float)
+
+
+def normal_equations(X: Floats, y: Floats) -> Floats:
+    """Forming XᵀX squares the condition number, so twice as many digits are lost, whether it is
+    then solved, inverted or factored. Factor X itself."""
+    return np.asarray(np.linalg.solve(X.T @ X, X.T @ y))
+
+
+def cholesky(X: Floats, y: Floats) -> Floats:
+    """Cholesky is stable, but it factors XᵀX, and forming that has already squared the condition
+    number. Factor X itself."""
+    lower = np.linalg.cholesky(X.T @ X)
+    return np.asarray(np.linalg.solve(lower.T, np.linalg.solve(lower, X.T @ y)))
+
+
+def silent_truncation(X: Floats, y: Floats) -> Floats:
+    """Small singular values are treated as zero, so a part of β that the data do determine is
+    dropped without a word. Look for a cut-off named rcond, cond or tol."""
+    return np.asarray(np.linalg.lstsq(X, y, rcond=1e-6)[0])
+
+
+def hidden_ridge(X: Floats, y: Floats) -> Floats:
+    """A small constant is added to keep the solve from failing. That is a penalty, and it
+    shrinks β wherever X is small."""
+    return np.asarray(np.linalg.solve(X.T @ X + 1e-8 * np.eye(X.shape[1]), X.T @ y))
+
+
+def classical_gram_schmidt(X: Floats, y: Floats) -> Floats:
+    """Gram-Schmidt's Q drifts from orthogonal as κ grows, so Qᵀy is no better than Xᵀy. Use
+    Householder reflections, as library QR does."""
+    Q = np.zeros_like(X)
+    for j, column in enumerate(X.T):
+        remainder = column - Q @ (Q.T @ column)
+        Q[:, j] = remainder / np.linalg.norm(remainder)
+    return np.asarray(np.linalg.solve(np.triu(Q.T @ X), Q.T @ y))
+
+
+def single_precision(X: Floats, y: Floats) -> Floats:
+    """The work is done in 32-bit floats, which hold 7 digits where 64-bit floats hold 16."""
+    return (
+        least_squares(X.astype(np.float32), y.astype(np.float32)).astype(np.float32).astype(float)
+    )
+
+
+def adds_an_intercept(X: Floats, y: Floats) -> Floats:
+    """An intercept is fitted and then left out of the result. X is already the whole design."""
+    return np.asarray(np.linalg.lstsq(X - X.mean(axis=0), y - y.mean(), rcond=None)[0])
+
+
+def _problem(case: Case) -> tuple[Floats, Floats, Floats]:
+    rng, p = np.random.default_rng(case["seed"]), case["columns"]
+    X = design_with_condition(p + case["spare_rows"], p, 10.0 ** case["log_kappa"], rng)
+    X *= 10.0 ** case.get("log_scale", 0)
+    beta = rng.choice([-3.0, -2.0, -1.0, 1.0, 2.0, 3.0], p)
+    return X, X @ beta + case.get("noise", 0) * rng.standard_normal(len(X)), beta
+
+
+def _calls(case: Case) -> list[Call]:
+    return [_problem(case)[:2]]
+
+
+def _recipe(case: Case) -> str:
+    return f"# X has condition number 1e{case['log_kappa']}"
+
+
+def _judge_recovery(case: Case, outputs: Sequence[Floats]) -> Mismatch | None:
+    (X, y, beta), kappa = _problem(case), 10.0 ** case["log_kappa"]
+    error = float(np.linalg.norm(outputs[0] - beta) / np.linalg.norm(beta))
+    allowed = max(ROOM * kappa * EPSILON, EASY_TOLERANCE)
+    if error <= allowed:
+        return None
+    what = (
+        f"y is exactly Xβ, yet β comes back with relative error {error:.1e}. "
+        f"At κ = {kappa:.0e} a stable solver stays below {allowed:.0e}."
+    )
+    return Mismatch(what, beta, outputs[0], _suspect(X, y, beta, outputs[0], error / kappa**2))
+
+
+def _suspect(
+    X: Floats, y: Floats, beta: Floats, found: Floats, error_over_kappa_squared: float
+) -> Function | None:
+    """Rounding errors cannot be matched digit for digit, but each cause has its own look."""
+    if not np.isfinite(found).all() or not found.any():
+        return None
+    if np.allclose(found, adds_an_intercept(X, y), rtol=1e-6):
+        return adds_an_intercept
+    weakest = np.linalg.svd(X, full_matrices=False).Vh[-1]
+    kept = (weakest @ found) / (weakest @ beta)
+    if abs(kept) < 1e-7:
+        return silent_truncation
+    if error_over_kappa_squared < 30 * EPSILON:
+        return normal_equations
+    if (found == found.astype(np.float32)).all() and np.allclose(found, beta, rtol=1e-3):
+        return single_precision
+    return hidden_ridge if 0 < kept < 1 and np.allclose(X @ found, y, atol=1e-3) else None
+
+
+def _judge_orthogonality(case: Case, outputs: Sequence[Floats]) -> Mismatch | None:
+    X, y, _ = _problem(case)
+    if np.linalg.norm(X.T @ (y - X @ outputs[0])) <= EASY_TOLERANCE * np.linalg.norm(y):
+        return None
+    what = "Xᵀ(y - Xβ) is not 0, so another β has a smaller sum of squares."
+    return Mismatch(what, oracle(X, y), outputs[0])
+
+
+def contract() -> Contract:
+    sizes = {"columns": whole(2, 8), "spare_rows": whole(1, 40), "seed": seeds()}
+    small = {"columns": 3, "spare_rows": 3, "seed": 1}
+    return Contract(
+        name="least-squares",
+        parameters=("X", "y"),
+        returns="beta",
+        conventions=(
+            "beta minimises the length of y - X @ beta. X has full column rank, with condition "
+            "number up to 1e8, and no intercept is added."
+        ),
+        shape=lambda X, y: (X.shape[1],),
+        reference=least_squares,
+        oracle=oracle,
+        properties=[
+            Property(
+                "exact-fit",
+                "On a well-conditioned design without noise, β is recovered.",
+                record(log_kappa=whole(0, 2), **sizes),
+                _calls,
+                _judge_recovery,
+                examples=[small | {"log_kappa": 1}],
+                recipe=_recipe,
+            ),
+            Property(
+                "orthogonal-residuals",
+                "With noise, the residuals are orthogonal to every column.",
+                record(log_kappa=whole(0, 2), noise=one_of(1.0, 0.1), **sizes),
+                _calls,
+                _judge_orthogonality,
+                examples=[small | {"log_kappa": 1, "noise": 1.0}],
+                recipe=_recipe,
+            ),
+            Property(
+                "ill-conditioned",
+                "The error grows no faster than κ, up to κ = 1e8.",
+                record(log_kappa=whole(3, 8), **sizes),
+                _calls,
+                _judge_recovery,
+                examples=[small | {"log_kappa": power} for power in (5, 6, 7, 8)],
+                recipe=_recipe,
+            ),
+            Property(
+                "units",
+                "Very small or very large units for X and y do not change β.",
+                record(log_kappa=whole(0, 2), log_scale=one_of(-6, -12, 6, 12), **sizes),
+                _calls,
+                _judge_recovery,
+                examples=[small | {"log_kappa": 1, "log_scale": -12}],
+                draws=10,
+                recipe=_recipe,
+            ),
+        ],
+        mistakes=mistakes(
+            normal_equations,
+            cholesky,
+            silent_truncation,
+            hidden_ridge,
+            classical_gram_schmidt,
+            single_precision,
+            adds_an_intercept,
+        ),
+    )

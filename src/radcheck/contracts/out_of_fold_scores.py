@@ -1,0 +1,315 @@
+"""A row's score may depend on its own features and on the other folds, and on nothing else.
+
+Any honest, seeded classifier passes, so there is no expected output: the function is compared
+with itself on altered data. It is called nine times, always with 100 rows and 500 features.
+"""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from radcheck.contracts.contract import Call, Case, Contract, Function, Mismatch, Property, mistakes
+from radcheck.contracts.drawing import record, seeds, whole
+from radcheck.reference.arrays import Floats, Integers
+from radcheck.reference.discrimination import auc, mean_fold_auc
+from radcheck.reference.leakage import (
+    logistic_scores,
+    null_study,
+    out_of_fold_scores,
+    scores_screened_on_all_rows,
+    screen,
+)
+
+FOLDS, KEEP = 5, 10
+NULL_STUDIES = 3
+# Over three studies an honest mean AUC has standard deviation 0.045; screening first gives 0.84.
+HIGHEST_NULL_AUC = 0.69
+LOWEST_SIGNAL_AUC = 0.75
+
+
+def oracle(X: Floats, y: Integers, folds: Integers) -> Floats:
+    """For each row: screen, scale and average the classes on the other folds, then score it."""
+    scores = []
+    for row, fold in zip(X, folds, strict=True):
+        X_train, y_train = X[folds != fold], y[folds != fold]
+        centre, spread = X_train.mean(axis=0), X_train.std(axis=0)
+        gap = (X_train[y_train == 1].mean(axis=0) - X_train[y_train == 0].mean(axis=0)) / spread
+        kept = np.argsort(-np.abs(gap))[:KEEP]
+        scores.append(((row - centre) / spread)[kept] @ gap[kept])
+    return np.array(scores)
+
+
+def screens_before_splitting(X: Floats, y: Integers, folds: Integers) -> Floats:
+    """Features are chosen on all rows, so the held-out labels help to choose them. Screen inside
+    each training part."""
+    return scores_screened_on_all_rows(X, y == 1, folds)
+
+
+def scales_before_splitting(X: Floats, y: Integers, folds: Integers) -> Floats:
+    """A step that uses no labels (scaling, imputation, PCA) is fitted on rows that include the
+    held-out ones. Fit it on the training part, and only apply it to the rest."""
+    Z, scores = (X - X.mean(axis=0)) / X.std(axis=0), np.empty(len(y))
+    for test in (folds == fold for fold in np.unique(folds)):
+        gap = Z[~test & (y == 1)].mean(axis=0) - Z[~test & (y == 0)].mean(axis=0)
+        scores[test] = Z[test] @ gap
+    return scores
+
+
+def trains_on_held_out_rows(X: Floats, y: Integers, folds: Integers) -> Floats:
+    """The model is fitted on the rows that it scores, or on copies of them made by oversampling
+    before the split."""
+    return np.asarray(X @ (X[y == 1].mean(axis=0) - X[y == 0].mean(axis=0)))
+
+
+def ignores_the_folds(X: Floats, y: Integers, folds: Integers) -> Floats:
+    """A fold's labels reach its scores. Either `folds` is replaced by another split, or some
+    step (tuning, class weights, calibration) uses all of y."""
+    return out_of_fold_scores(X, y, np.arange(len(y)) % FOLDS)
+
+
+def screens_once(X: Floats, y: Integers, folds: Integers) -> Floats:
+    """Features or a model from the first training part are reused for later folds, whose rows
+    were in that part. Start afresh for each fold."""
+    first_training = folds != folds.min()
+    return out_of_fold_scores(
+        X[:, screen(X[first_training], y[first_training] == 1, KEEP)], y, folds
+    )
+
+
+def scores_class_zero(X: Floats, y: Integers, folds: Integers) -> Floats:
+    """A higher score means class 0, as column 0 of predict_proba does."""
+    return -out_of_fold_scores(X, y, folds)
+
+
+def scores_in_fold_order(X: Floats, y: Integers, folds: Integers) -> Floats:
+    """The folds' scores are joined end to end, so they no longer line up with the rows."""
+    return out_of_fold_scores(X, y, folds)[np.argsort(folds, kind="stable")]
+
+
+def screens_by_signed_correlation(X: Floats, y: Integers, folds: Integers) -> Floats:
+    """Features are ranked by correlation, not by its size, so those that fall with the outcome
+    are never kept."""
+    scores = np.empty(len(y))
+    for test in (folds == fold for fold in np.unique(folds)):
+        kept = np.argsort((y[~test].mean() - y[~test]) @ X[~test])[:KEEP]
+        scores[test] = logistic_scores(X[~test][:, kept], y[~test] == 1, X[test][:, kept])
+    return scores
+
+
+def study(
+    seed: int, n: int = 100, p: int = 500, shift: float = 0
+) -> tuple[Floats, Integers, Integers]:
+    """Noise, with ten features shifted by `shift` in class 1."""
+    rng = np.random.default_rng(seed)
+    X, y, folds = null_study(n, p, FOLDS, rng)
+    X[np.ix_(y, rng.choice(p, KEEP, replace=False))] += shift
+    # Fold 0 comes first both in sorted order and in order of appearance.
+    return X, y.astype(np.intp), (folds - folds[0]) % FOLDS
+
+
+def _recipe(case: Case) -> str:
+    arguments = ", ".join(f"{name}={value}" for name, value in case.items())
+    return f"from {__name__} import study\nX, y, folds = study({arguments})"
+
+
+def _finite(
+    judge: Callable[[Case, Sequence[Floats]], Mismatch | None],
+) -> Callable[[Case, Sequence[Floats]], Mismatch | None]:
+    def checked(case: Case, outputs: Sequence[Floats]) -> Mismatch | None:
+        for scores in outputs:
+            if np.isnan(scores).any():
+                return Mismatch(f"{np.isnan(scores).sum()} of {len(scores)} scores are NaN.")
+        # The log of a probability of 0 is a fair score: lower than any other.
+        return judge(case, [np.clip(scores, -1e300, 1e300) for scores in outputs])
+
+    return checked
+
+
+def _with_either_sign(case: Case) -> list[Call]:
+    return [study(case["seed"], shift=sign * case["shift"]) for sign in (1, -1)]
+
+
+def _judge_signal(case: Case, outputs: Sequence[Floats]) -> Mismatch | None:
+    _, y, folds = study(**case)
+    rising, falling = (mean_fold_auc(y, scores, folds) for scores in outputs)
+    flat = [fold for fold in range(FOLDS) if all(np.ptp(s[folds == fold]) == 0 for s in outputs)]
+    if flat:
+        return Mismatch(f"Every row of fold {flat[0]} has the same score. Folds run from 0 to 4.")
+    if min(rising, falling) >= LOWEST_SIGNAL_AUC:
+        return None
+    suspect: Function | None = None
+    put_back = outputs[0][np.argsort(folds, kind="stable").argsort()]
+    if max(rising, falling) <= 1 - LOWEST_SIGNAL_AUC:
+        suspect = scores_class_zero
+    elif rising >= 0.9:
+        suspect = screens_by_signed_correlation
+    elif mean_fold_auc(y, put_back, folds) >= 0.9:
+        suspect = scores_in_fold_order
+    what = "Ten features are plainly higher in class 1 (call 1), or plainly lower (call 2)."
+    expected = f"a mean AUC of at least {LOWEST_SIGNAL_AUC} in both"
+    return Mismatch(what, expected, f"{rising:.2f} and {falling:.2f}", suspect)
+
+
+def _moved(before: Floats, after: Floats) -> bool:
+    return not np.allclose(before, after, rtol=1e-6, atol=1e-6 * float(np.median(np.abs(before))))
+
+
+def _first_fold_flipped(case: Case) -> list[Call]:
+    X, y, folds = study(**case)
+    flip = folds == 0
+    # Flipping a balanced fold would leave the prevalence, which can leak too, as it was.
+    flip[0] = y[flip].mean() != 0.5
+    return [(X, y, folds), (X, np.where(flip, 1 - y, y), folds)]
+
+
+def _judge_own_labels(case: Case, outputs: Sequence[Floats]) -> Mismatch | None:
+    _, y, folds = study(**case)
+    before, after = (scores[folds == 0] for scores in outputs)
+    if not _moved(before, after):
+        return None
+    on_noise = mean_fold_auc(y, outputs[0], folds)
+    suspect: Function = screens_before_splitting if on_noise > 0.68 else ignores_the_folds
+    if on_noise > 0.97:
+        suspect = trains_on_held_out_rows
+    what = "Leakage: call 2 flips labels in fold 0 and nothing else, yet fold 0's scores moved."
+    return Mismatch(what, before, after, suspect)
+
+
+def _half_of_first_fold_altered(case: Case) -> list[Call]:
+    X, y, folds = study(**case)
+    rng, altered = np.random.default_rng(case["seed"]), X.copy()
+    rows = np.flatnonzero(folds == 0)[1::2]
+    altered[rows] = X[rows] * rng.uniform(1, 10, X.shape[1]) + rng.normal(0, 5, X.shape[1])
+    return [(X, y, folds), (altered, y, folds)]
+
+
+def _judge_other_rows(case: Case, outputs: Sequence[Floats]) -> Mismatch | None:
+    watched = np.flatnonzero(study(**case)[2] == 0)[::2]
+    before, after = (scores[watched] for scores in outputs)
+    if not _moved(before, after):
+        return None
+    what = (
+        "Leakage: call 2 alters the features of every second row of fold 0, yet the scores of "
+        "that fold's other rows moved."
+    )
+    return Mismatch(what, before, after, scales_before_splitting)
+
+
+def _last_fold_swapped(case: Case) -> list[Call]:
+    X, y, folds = study(**case)
+    ones, zeros = (np.flatnonzero((folds == FOLDS - 1) & (y == label)) for label in (1, 0))
+    swapped = y.copy()
+    swapped[ones[: len(zeros)]], swapped[zeros[: len(ones)]] = 0, 1
+    return [(X, y, folds), (X, swapped, folds)]
+
+
+def _judge_later_fold(case: Case, outputs: Sequence[Floats]) -> Mismatch | None:
+    # Honest scores can move here: earlier folds train on these labels, and may use up more or
+    # less of a shared random stream. Only a leak moves the scores the way the labels went.
+    (_, y, _), (_, swapped, _) = _last_fold_swapped(case)
+    changed = y != swapped
+    before, after = (scores[changed] for scores in outputs)
+    if not _moved(before, after) or auc(swapped[changed], after - before) < 0.85:
+        return None
+    what = "Leakage: call 2 swaps labels within the last fold, and those rows' scores followed."
+    return Mismatch(what, before, after, screens_once)
+
+
+def _null_studies(case: Case) -> list[Call]:
+    return [study(case["seed"] + offset) for offset in range(NULL_STUDIES)]
+
+
+def _judge_null(case: Case, outputs: Sequence[Floats]) -> Mismatch | None:
+    studies = zip(_null_studies(case), outputs, strict=True)
+    mean = np.mean([mean_fold_auc(y, scores, folds) for (_, y, folds), scores in studies])
+    if mean <= HIGHEST_NULL_AUC:
+        return None
+    what = "Leakage: the labels are coin flips, yet the scores predict them."
+    expected = f"a mean AUC near 0.5, and at most {HIGHEST_NULL_AUC}"
+    return Mismatch(what, expected, f"{mean:.2f}", screens_once)
+
+
+def contract() -> Contract:
+    noise = record(seed=seeds())
+    smaller = record(seed=seeds(), n=whole(4, 20).map(lambda k: 5 * k), p=whole(12, 500))
+
+    def invariance(
+        name: str,
+        claim: str,
+        calls: Callable[[Case], list[Call]],
+        judge: Callable[[Case, Sequence[Floats]], Mismatch | None],
+        exact: bool = False,
+    ) -> Property:
+        return Property(
+            name,
+            claim,
+            noise,
+            calls,
+            _finite(judge),
+            draws=1,
+            invariance=True,
+            smaller=smaller if exact else None,
+            recipe=_recipe,
+        )
+
+    return Contract(
+        name="out-of-fold-scores",
+        parameters=("X", "y", "folds"),
+        returns="scores",
+        conventions=(
+            "y is 0 or 1, and folds gives each row's fold, from 0 to 4. Each row's score comes "
+            "from screening, scaling and a classifier fitted on the other folds alone. A higher "
+            "score means class 1. Any seeded method will do."
+        ),
+        shape=lambda X, y, folds: (len(y),),
+        reference=out_of_fold_scores,
+        oracle=oracle,
+        properties=[
+            Property(
+                "planted-signal",
+                "Ten strong features among 500 are found.",
+                noise.map(lambda case: case | {"shift": 2.5}),
+                _with_either_sign,
+                _finite(_judge_signal),
+                draws=1,
+                recipe=_recipe,
+            ),
+            invariance(
+                "own-labels",
+                "A fold's scores do not move when its own labels change.",
+                _first_fold_flipped,
+                _judge_own_labels,
+                exact=True,
+            ),
+            invariance(
+                "other-held-out-rows",
+                "A row's score does not move when other held-out rows' features change.",
+                _half_of_first_fold_altered,
+                _judge_other_rows,
+                exact=True,
+            ),
+            invariance(
+                "later-folds",
+                "Nothing learned for one fold carries a later fold's labels into its scores.",
+                _last_fold_swapped,
+                _judge_later_fold,
+            ),
+            invariance(
+                "null-auc",
+                "On pure noise, the mean of the folds' AUCs is near 0.5.",
+                _null_studies,
+                _judge_null,
+            ),
+        ],
+        mistakes=mistakes(
+            screens_before_splitting,
+            scales_before_splitting,
+            trains_on_held_out_rows,
+            ignores_the_folds,
+            screens_once,
+            scores_class_zero,
+            scores_in_fold_order,
+            screens_by_signed_correlation,
+        ),
+        shrink_budget=2,
+    )

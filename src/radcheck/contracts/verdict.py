@@ -1,0 +1,62 @@
+"""What checking a function against a contract found."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+from radcheck.contracts.contract import Call, Contract, Mismatch, Mistake
+
+
+class Status(StrEnum):
+    PASSED = "passed"
+    FAILED = "failed"
+    NOT_ASSESSED = "not assessed"
+
+
+@dataclass(frozen=True)
+class PropertyResult:
+    name: str
+    claim: str
+    status: Status
+    cases: int
+    reason: str = ""
+    """Why it failed, or was not assessed."""
+
+
+@dataclass(frozen=True)
+class Counterexample:
+    """The smallest input found on which the first broken property fails."""
+
+    property: str
+    calls: Sequence[Call]
+    mismatch: Mismatch
+    recipe: str | None = None
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    mistake: Mistake
+    same_outputs: bool
+    """False where only the pattern of the failure points to the mistake."""
+
+
+@dataclass(frozen=True, repr=False)
+class Verdict:
+    contract: Contract
+    function: str
+    seed: int
+    properties: tuple[PropertyResult, ...]
+    counterexample: Counterexample | None = None
+    diagnosis: Diagnosis | None = None
+    repeatable: bool = True
+
+    @property
+    def passed(self) -> bool:
+        return all(each.status is Status.PASSED for each in self.properties)
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    def __repr__(self) -> str:
+        statuses = ", ".join(f"{each.name} {each.status}" for each in self.properties)
+        return f"Verdict({self.contract.name} on {self.function}: {statuses})"

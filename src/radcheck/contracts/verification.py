@@ -1,0 +1,105 @@
+"""Check a function against a contract."""
+
+import numpy as np
+
+from radcheck.contracts.calling import Caller, NoAnswer, load_function
+from radcheck.contracts.catalogue import get_contract
+from radcheck.contracts.contract import Call, Contract, Function, Mismatch, Property
+from radcheck.contracts.diagnosis import diagnose
+from radcheck.contracts.drawing import draw_cases
+from radcheck.contracts.trial import Trial, run_trial, shrink
+from radcheck.contracts.verdict import Counterexample, PropertyResult, Status, Verdict
+from radcheck.errors import InputError
+
+# Threads may reorder sums, in single precision too; an unseeded fit moves far more than this.
+_REPEATS_WITHIN = 2e-7
+
+
+def verify(
+    contract: Contract | str, function: Function | str, *, seed: int = 0, **options: str
+) -> Verdict:
+    """Try every property of `contract` on a function, or on `file.py:name` or `module:name`.
+
+    The verdict is true only if all passed. The same seed gives the same cases.
+    """
+    if isinstance(contract, str):
+        contract = get_contract(contract, **options)
+    elif options:
+        raise InputError("Options go to get_contract when the contract is not given by name.")
+    name = function if isinstance(function, str) else getattr(function, "__name__", "the function")
+    function = load_function(function) if isinstance(function, str) else function
+    if not callable(function):
+        raise InputError(f"Pass the function itself, not a {type(function).__name__}.")
+    caller, claims = Caller(contract, function), contract.properties
+    cases = [draw_cases(claim, seed) for claim in claims]
+
+    if unsteady := _second_answer(caller, claims[0].calls(cases[0][0])[0]):
+        return _unrepeatable(contract, name, seed, unsteady)
+    trials = [
+        [run_trial(claim, case, caller) for case in own]
+        for claim, own in zip(claims, cases, strict=True)
+    ]
+    failures = [_plainest_failure(own) for own in trials]
+    anchored = any(not (c.invariance or f) for c, f in zip(claims, failures, strict=True))
+    anchored = anchored or any(_holds(claim, caller, seed) for claim in contract.witnesses)
+    results = tuple(
+        _result(claim, len(own), failure, anchored)
+        for claim, own, failure in zip(claims, trials, failures, strict=True)
+    )
+    broken = [(claim, failure) for claim, failure in zip(claims, failures, strict=True) if failure]
+    if not broken:
+        return Verdict(contract, name, seed, results)
+
+    claim, failure = broken[0]
+    # Two runs of an unseeded function can agree by luck, so ask again before blaming its logic.
+    for call in [*failure.calls] * 2:
+        if unsteady := _second_answer(caller, call):
+            return _unrepeatable(contract, name, seed, unsteady)
+    shown = shrink(claim, failure, caller, contract.shrink_budget, seed)
+    assert shown.mismatch is not None
+    recipe = claim.recipe(shown.case) if claim.recipe else None
+    example = Counterexample(claim.name, shown.calls, shown.mismatch, recipe)
+    return Verdict(contract, name, seed, results, example, diagnose(contract, shown, trials))
+
+
+def _holds(claim: Property, caller: Caller, seed: int) -> bool:
+    return not any(run_trial(claim, case, caller).mismatch for case in draw_cases(claim, seed))
+
+
+def _plainest_failure(trials: list[Trial]) -> Trial | None:
+    """A wrong answer says more than an exception, and a small one more than a large one."""
+    failures = (trial for trial in trials if trial.mismatch)
+    return min(failures, key=lambda trial: (not trial.answered, trial.size), default=None)
+
+
+def _result(claim: Property, cases: int, failure: Trial | None, anchored: bool) -> PropertyResult:
+    if failure and failure.mismatch:
+        return PropertyResult(claim.name, claim.claim, Status.FAILED, cases, failure.mismatch.what)
+    if claim.invariance and not anchored:
+        reason = "A constant would meet this too, so it counts only once another property passes."
+        return PropertyResult(claim.name, claim.claim, Status.NOT_ASSESSED, cases, reason)
+    return PropertyResult(claim.name, claim.claim, Status.PASSED, cases)
+
+
+def _second_answer(caller: Caller, call: Call) -> Counterexample | None:
+    first, second = caller(call), caller.afresh(call)
+    if isinstance(first, NoAnswer) or isinstance(second, NoAnswer):
+        return None
+    scale = np.abs(first[np.isfinite(first)]).max(initial=0.0)
+    if np.allclose(first, second, rtol=0, atol=_REPEATS_WITHIN * scale, equal_nan=True):
+        return None
+    what = (
+        "Two calls on the same input gave different results, so nothing else can be judged. "
+        "Inside the function, set a seed for every random step (random_state=0, "
+        "np.random.default_rng(0)), fill every element of the result, and keep no state."
+    )
+    return Counterexample("repeatable", [call], Mismatch(what, first, second))
+
+
+def _unrepeatable(contract: Contract, name: str, seed: int, example: Counterexample) -> Verdict:
+    reason = "The function did not repeat."
+    results = tuple(
+        PropertyResult(claim.name, claim.claim, Status.NOT_ASSESSED, 0, reason)
+        for claim in contract.properties
+    )
+    return Verdict(contract, name, seed, results, example, repeatable=False)
