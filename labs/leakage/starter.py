@@ -1,0 +1,8 @@
+"""The leakage lab. Read handout.md, fill in the function, and run `pytest`."""
+
+import numpy as np
+
+
+def out_of_fold_scores(X: np.ndarray, y: np.ndarray, folds: np.ndarray) -> np.ndarray:
+    """Return one score for each row, from a model that never saw that row's fold."""
+    raise NotImplementedError("tasks 1 to 3: write out_of_fold_scores")

@@ -1,0 +1,3 @@
+from radcheck.cli import main
+
+main()

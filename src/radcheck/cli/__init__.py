@@ -1,0 +1,37 @@
+"""The command line: parse, call, render. Each command imports what it needs when it runs."""
+
+import io
+import sys
+
+import typer
+
+from radcheck.cli import checking, data, demo, labs
+from radcheck.errors import InputError
+from radcheck.report.terminal import printable
+
+COULD_NOT_RUN = 2
+
+app = typer.Typer(
+    help="Audit clinical study data, verify statistical code, and grade labs.",
+    epilog="Exit status: 0 passed, 1 findings or a failed contract, 2 could not run.",
+    no_args_is_help=True,
+    add_completion=False,
+    # Rich doubles the time to show help, and its tracebacks would print patients' data.
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+for command in (demo.demo, checking.audit, checking.verify, checking.explain):
+    app.command()(command)
+app.add_typer(labs.app, name="lab")
+app.add_typer(data.app, name="data")
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A legacy code page has no κ.
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        app(prog_name="radcheck")
+    except InputError as error:
+        print(f"radcheck: {printable(str(error))}", file=sys.stderr)
+        sys.exit(COULD_NOT_RUN)

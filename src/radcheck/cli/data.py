@@ -1,0 +1,43 @@
+"""`radcheck data`."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from radcheck.errors import InputError
+
+app = typer.Typer(help="Get data to work on.", no_args_is_help=True)
+
+
+@app.command()
+def fetch(
+    name: Annotated[str, typer.Argument(help="kits19")],
+    to: Annotated[Path | None, typer.Option(help="A folder; by default, your cache.")] = None,
+    url: Annotated[str | None, typer.Option(help="A mirror of the same file.")] = None,
+) -> None:
+    """Download a public data set, check its hash, and print its path."""
+    from radcheck.records.datasets import DATASETS, fetch
+
+    print(fetch(name, to, url=url))
+    print(DATASETS[name].credit, file=sys.stderr)
+
+
+@app.command()
+def synthetic(
+    file: Annotated[Path, typer.Argument(help="A JSON file that does not exist yet.")],
+    patients: Annotated[int, typer.Option(min=50, max=50_000)] = 210,
+    seed: Annotated[int, typer.Option(min=0)] = 0,
+) -> None:
+    """Write a synthetic cohort with the fields and pathologies of KiTS19."""
+    from radcheck.simulate.kidney_cohort import kidney_cohort
+
+    text = json.dumps(kidney_cohort(patients, rng=seed), indent=1)
+    try:
+        with file.open("x", encoding="utf-8") as opened:
+            opened.write(text)
+    except OSError as error:
+        raise InputError(f"Could not write {file}: {error.strerror}.") from None
+    print(f"Wrote {patients} synthetic patients to {file}.")

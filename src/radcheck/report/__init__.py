@@ -1,0 +1,1 @@
+"""Findings, verdicts and scores as text and as JSON."""

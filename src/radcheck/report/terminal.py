@@ -1,0 +1,39 @@
+"""Plain text that fits 80 columns, in which users' text cannot act on the terminal."""
+
+import textwrap
+
+WIDTH = 80
+
+
+def printable(text: str) -> str:
+    """Control characters spelled out, so that a cell cannot recolour or rewrite the screen."""
+    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+
+
+def paragraph(text: str, lead: str = "", indent: int = 2) -> str:
+    """`text` wrapped, hanging under the end of `lead`."""
+    first = " " * indent + lead
+    wrapped = textwrap.fill(
+        printable(text),
+        WIDTH,
+        initial_indent=first,
+        subsequent_indent=" " * len(first),
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+    # GitHub's runner obeys a line that starts with "::", however far it is indented.
+    return "\n".join(
+        line.replace("::", r"\::", 1) if line.lstrip().startswith("::") else line
+        for line in wrapped.split("\n")
+    )
+
+
+def score_table(lab: str, tasks: list[tuple[str, float, float]], max_score: float) -> str:
+    """Each task's title, score and points, then the total."""
+    total = ("Total", sum(score for _, score, _ in tasks), max_score)
+    width = max(len(title) for title, _, _ in [*tasks, total])
+    lines = [
+        f"  {printable(title):<{width}}  {round(score, 2):>5g} / {points:g}"
+        for title, score, points in [*tasks, total]
+    ]
+    return "\n".join([f"Score for the {printable(lab)} lab", *lines])

@@ -1,0 +1,114 @@
+"""A contract's verdict as text and as JSON."""
+
+import math
+import textwrap
+from typing import Any
+
+import numpy as np
+
+from radcheck.contracts import Status, Verdict
+from radcheck.contracts.verdict import Counterexample
+from radcheck.report.terminal import WIDTH, paragraph, printable
+
+_MOST_VALUES_SHOWN = 60
+_MARKS = {Status.PASSED: "pass  ", Status.FAILED: "FAIL  ", Status.NOT_ASSESSED: "n/a   "}
+
+
+def verdict_text(verdict: Verdict) -> str:
+    passed = sum(result.status is Status.PASSED for result in verdict.properties)
+    outcome = "passed" if verdict.passed else "FAILED"
+    lines = [
+        f"{verdict.contract.name} on {printable(verdict.function)}: {outcome} "
+        f"({passed} of {len(verdict.properties)} properties passed)"
+    ]
+    for result in verdict.properties:
+        said = f"Not assessed. {result.reason}" if result.status is Status.NOT_ASSESSED else ""
+        lines.append(paragraph(f"{result.name}: {said or result.claim}", _MARKS[result.status]))
+    if verdict.counterexample:
+        lines += ["", *_counterexample(verdict.counterexample, verdict.contract.parameters)]
+    if diagnosis := verdict.diagnosis:
+        how = "The outputs match" if diagnosis.same_outputs else "This looks like"
+        lines += ["", f"{how} a known mistake: {diagnosis.mistake.name}"]
+        lines.append(paragraph(diagnosis.mistake.explanation))
+    return "\n".join(lines)
+
+
+def _counterexample(example: Counterexample, parameters: tuple[str, ...]) -> list[str]:
+    lines = [f"Smallest failing input found for {example.property}"]
+    if example.recipe:
+        lines.append(textwrap.indent(example.recipe, "    "))
+    for number, call in enumerate(example.calls):
+        if len(example.calls) > 1:
+            lines.append("  call 1:" if number == 0 else f"  call {number + 1}, the same except:")
+        for name, argument, first in zip(parameters, call, example.calls[0], strict=True):
+            if number == 0 or not np.array_equal(argument, first, equal_nan=True):
+                # Every digit, so that pasting the input gives the same failure.
+                lines.append(_assignment(f"    {name} = ", argument, repr))
+    mismatch = example.mismatch
+    lines.append(paragraph(mismatch.what))
+    if mismatch.expected is not None:
+        digits = _digits_to_tell_apart(mismatch.expected, mismatch.actual)
+        for lead, value in (("expected: ", mismatch.expected), ("actual:   ", mismatch.actual)):
+            lines.append(_assignment(f"    {lead}", value, lambda x: f"{x:.{digits}g}"))
+    return lines
+
+
+def _assignment(lead: str, value: Any, spell: Any) -> str:
+    if isinstance(value, str):
+        return lead + value
+    array = np.asarray(value)
+    if array.size > _MOST_VALUES_SHOWN:
+        return f"{lead}<array of shape {array.shape}>"
+    formatter: Any = {"all": lambda each: spell(each.item())}
+    return lead + np.array2string(
+        array, max_line_width=WIDTH, separator=", ", prefix=lead, formatter=formatter
+    )
+
+
+def _digits_to_tell_apart(expected: Any, actual: Any) -> int:
+    alike = not isinstance(expected, str) and np.allclose(expected, actual, rtol=1e-4, atol=0)
+    return 15 if alike else 6
+
+
+def verdict_json(verdict: Verdict) -> dict[str, Any]:
+    example, diagnosis = verdict.counterexample, verdict.diagnosis
+    return {
+        "format": 1,
+        "contract": verdict.contract.name,
+        "function": verdict.function,
+        "seed": verdict.seed,
+        "passed": verdict.passed,
+        "repeatable": verdict.repeatable,
+        "properties": [vars(result) for result in verdict.properties],
+        "counterexample": example and _counterexample_json(example, verdict.contract.parameters),
+        "mistake": diagnosis
+        and {
+            "name": diagnosis.mistake.name,
+            "explanation": diagnosis.mistake.explanation,
+            "same_outputs": diagnosis.same_outputs,
+        },
+    }
+
+
+def _counterexample_json(example: Counterexample, parameters: tuple[str, ...]) -> dict[str, Any]:
+    def shown(argument: Any) -> Any:
+        rebuilt = example.recipe and argument.size > _MOST_VALUES_SHOWN
+        return {"shape": argument.shape} if rebuilt else _plain(argument)
+
+    return {
+        "property": example.property,
+        "recipe": example.recipe,
+        "calls": [dict(zip(parameters, map(shown, call), strict=True)) for call in example.calls],
+        "message": example.mismatch.what,
+        "expected": _plain(example.mismatch.expected),
+        "actual": _plain(example.mismatch.actual),
+    }
+
+
+def _plain(value: Any) -> Any:
+    """JSON has no NaN or infinity, so they are written as text."""
+    if isinstance(value, np.ndarray | np.generic):
+        return _plain(value.tolist())
+    if isinstance(value, list | tuple):
+        return [_plain(each) for each in value]
+    return str(value) if isinstance(value, float) and not math.isfinite(value) else value
