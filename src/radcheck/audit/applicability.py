@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from radcheck.audit.phrases import names_people
 from radcheck.audit.rule import Study
 from radcheck.records import Column, State
 from radcheck.records.column import Levels
@@ -45,7 +46,8 @@ def find_structure(study: Study, columns: Sequence[Column]) -> Iterator[Structur
     drivers = [
         (column, levels)
         for column in sorted(study.table, key=lambda column: column.name)
-        if column is not study.id and (levels := column.levels(_MOST_LEVELS)) and levels.names[1:]
+        if column is not study.id and not names_people(column.name)
+        if (levels := column.levels(_MOST_LEVELS)) and levels.names[1:]
     ]
     if not drivers:
         return

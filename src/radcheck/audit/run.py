@@ -13,6 +13,7 @@ from radcheck.audit.rules import RULES
 from radcheck.errors import InputError
 from radcheck.findings import AuditResult, Finding, NotAssessed
 from radcheck.records import Table, read_table
+from radcheck.records.notation import DecimalMark
 
 if TYPE_CHECKING:
     from pandera.pandas import DataFrameSchema
@@ -24,6 +25,7 @@ def audit(
     id: str | None = None,
     outcome: str | None = None,
     schema: DataFrameSchema | str | Path | None = None,
+    decimal: DecimalMark | None = None,
 ) -> AuditResult:
     """Audit a file, a table or a data frame.
 
@@ -32,13 +34,15 @@ def audit(
 
     Prefer a path to `pd.read_csv`, which has already turned `N/A` into a missing value.
     """
-    table = _as_table(data)
+    table = _as_table(data, decimal)
     study = Study(
         table,
         id=None if id is None else table[str(id)],
         outcome=None if outcome is None else table[str(outcome)],
         schema=None if schema is None else _as_schema(schema),
     )
+    if study.id is not None and study.id is study.outcome:
+        raise InputError(f"{study.id.name} cannot be both the identifier and the outcome.")
     findings, passed, not_assessed = [], [], []
     for rule in RULES.values():
         try:
@@ -59,13 +63,13 @@ def audit(
     )
 
 
-def _as_table(data: object) -> Table:
+def _as_table(data: object, decimal: DecimalMark | None) -> Table:
     if isinstance(data, Table):
         return data
     if isinstance(data, pd.DataFrame):
-        return Table.from_frame(data)
+        return Table.from_frame(data, decimal=decimal)
     if isinstance(data, str | os.PathLike):
-        return read_table(data)
+        return read_table(data, decimal=decimal)
     raise InputError(f"Expected a path or a pandas data frame, not {type(data).__name__}.")
 
 

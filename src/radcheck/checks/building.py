@@ -29,8 +29,14 @@ def build(
     `declares` names the audit rules that it settles. A check on a whole frame lists the `columns`
     that it reads, and settles those rules for the first.
     """
+
+    def run(data: Any) -> Any:
+        passed = test(data)
+        # Pandera cannot list a frame's failing rows when index labels repeat.
+        return bool(passed.all()) if columns and not data.index.is_unique else passed
+
     return pa.Check(
-        test,
+        run,
         name=name,
         error=f"{name}({', '.join(map(repr, arguments))})",
         ignore_na=False,

@@ -75,6 +75,15 @@ def levels(*names: Level, all_present: bool = False) -> pa.Check:
     return build(test, "exactly_levels" if all_present else "levels", names, declares=declares)
 
 
+def no_missing_text() -> pa.Check:
+    """No cell is missing in a way that `nullable=False` overlooks, as "" and "NA" are."""
+
+    def accepts(cell: Cell) -> bool:
+        return cell.state is not State.MISSING or cell.text is None
+
+    return build(lambda series: each_cell(series, accepts, numbers_pass=True), "no_missing_text")
+
+
 def not_constant() -> pa.Check:
     """The cells that are not missing take at least two values."""
     return build(lambda series: not Column.from_series(series).is_constant, "not_constant")

@@ -6,7 +6,13 @@ from collections.abc import Sequence
 import pandera.pandas as pa
 
 from radcheck.checks.building import Level
-from radcheck.checks.cells import allowed_sentinels, censored_at, levels, numbers_between
+from radcheck.checks.cells import (
+    allowed_sentinels,
+    censored_at,
+    levels,
+    no_missing_text,
+    numbers_between,
+)
 
 
 def measurement(
@@ -26,15 +32,22 @@ def measurement(
         censored_at(*([censored] if isinstance(censored, str) else censored)),
         allowed_sentinels(*([sentinels] if isinstance(sentinels, str) else sentinels)),
     ]
-    metadata = {"unit": unit, "known": known}
-    return pa.Column(checks=checks, nullable=nullable, metadata=metadata, description=description)
+    return _column(checks, unit, nullable, known, description)
 
 
 def category(
     *names: Level, nullable: bool = False, known: str | None = None, description: str | None = None
 ) -> pa.Column:
     """A field that takes only these levels."""
-    metadata = {"unit": None, "known": known}
+    return _column([levels(*names)], None, nullable, known, description)
+
+
+def _column(
+    checks: list[pa.Check], unit: str | None, nullable: bool, known: str | None, text: str | None
+) -> pa.Column:
     return pa.Column(
-        checks=levels(*names), nullable=nullable, metadata=metadata, description=description
+        checks=checks if nullable else [*checks, no_missing_text()],
+        nullable=nullable,
+        metadata={"unit": unit, "known": known},
+        description=text,
     )

@@ -1,5 +1,7 @@
 """Find a schema by the name it ships under, or in a user's file."""
 
+import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 
 import pandera.pandas as pa
@@ -16,7 +18,9 @@ def load_schema(name_or_file: str | Path) -> pa.DataFrameSchema:
         if str(name_or_file) not in built_in:
             raise unknown("schema", str(name_or_file), built_in)
         path = built_in[str(name_or_file)]
-    defined = vars(import_file(path))
+    # Standard output may be carrying a JSON report.
+    with redirect_stdout(sys.stderr):
+        defined = vars(import_file(path))
     candidates = [defined["schema"]] if "schema" in defined else defined.values()
     schemas = [schema for each in candidates if (schema := as_schema(each)) is not None]
     if len(schemas) != 1:

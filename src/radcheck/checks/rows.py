@@ -53,7 +53,8 @@ def unique_key(*columns: str) -> pa.Check:
 def not_after(earlier: str, later: str) -> pa.Check:
     """`earlier` ≤ `later` wherever both are known. Both hold numbers, or both ISO 8601 dates.
 
-    Any other text fails: 01/02/2024 could be either of two days.
+    Any other text fails: 01/02/2024 could be either of two days. A date without a time stands
+    for its whole day, and likewise a month or a year.
     """
 
     def test(frame: pd.DataFrame) -> pd.Series[bool]:
@@ -62,13 +63,21 @@ def not_after(earlier: str, later: str) -> pa.Check:
         unknown = np.isin(first.states, absent) | np.isin(second.states, absent)
         in_order = first.numbers <= second.numbers
         if first.has(State.LABEL) or second.has(State.LABEL):
-            in_order |= _dates(first) <= _dates(second)
+            in_order |= _span(first)[0] <= _span(second)[1]
         return pd.Series(unknown | in_order, index=frame.index)
 
     return build(test, "not_after", (earlier, later), columns=[earlier, later])
 
 
-def _dates(column: Column) -> NDArray[Any]:
-    texts = np.where(column.states == State.LABEL, column.texts, "")
+def _span(column: Column) -> tuple[NDArray[Any], NDArray[Any]]:
+    """The first and last moment that each cell could mean."""
+    texts = pd.Series(column.texts, dtype="string").fillna("").str.strip()
+    texts = texts.str.removesuffix(" 00:00:00")
     dates = pd.to_datetime(texts, format="ISO8601", errors="coerce", utc=True)
-    return np.asarray(dates.tz_localize(None))
+    start = dates.dt.tz_localize(None).to_numpy("datetime64[us]")
+    end = start.copy()
+    for example, unit in (("2020", "Y"), ("2020-01", "M"), ("2020-01-01", "D")):
+        rows = (texts.str.len() == len(example)).to_numpy(bool)
+        following = start[rows].astype(f"datetime64[{unit}]") + np.ones(1, f"timedelta64[{unit}]")
+        end[rows] = following - np.timedelta64(1, "us")
+    return start, end

@@ -21,9 +21,9 @@ def oracle(time: Floats, cause: Integers, at: Floats) -> Floats:
     """F₁(t) = Σ S(tⱼ-) d₁ⱼ/nⱼ over times tⱼ ≤ t, where S is survival from every cause."""
     incidence, event_free = np.zeros(len(at)), 1.0
     for moment in sorted(set(time)):
-        at_risk = sum(time >= moment)
-        incidence[at >= moment] += event_free * sum((time == moment) & (cause == 1)) / at_risk
-        event_free *= 1 - sum((time == moment) & (cause > 0)) / at_risk
+        at_risk, leaving = (time >= moment).sum(), cause[time == moment]
+        incidence[at >= moment] += event_free * (leaving == 1).sum() / at_risk
+        event_free *= 1 - (leaving > 0).sum() / at_risk
     return incidence
 
 
@@ -149,7 +149,7 @@ def contract() -> Contract:
                 "aalen-johansen",
                 "Between distinct times, F is the sum of S(t-) d₁/n.",
                 follow_up.untied(CAUSES),
-                examples=[three_causes | {"at": [1.5, 4.5]}],
+                examples=[three_causes | {"at": [1.5, 4.5]}, follow_up.large(causes=5)],
             ),
             by_definition(
                 "ties",
@@ -165,7 +165,7 @@ def contract() -> Contract:
                     {"time": [0, 0, 1], "status": [1, 2, 1]},
                     {"time": [1, 2], "status": [0, 0]},
                     {"time": [1, 2], "status": [2, 3]},
-                    {"time": [1], "status": [1]},
+                    {"time": [1], "status": [1], "at": [0, 1, 1, 2]},
                 ],
             ),
             Property(

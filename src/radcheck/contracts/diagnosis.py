@@ -19,20 +19,20 @@ def diagnose(
     """`trials` holds each property's trials; `shown` is the failure that the user will see."""
     if not shown.answered:
         return None
+    first_broken = next(each for each in trials if any(trial.mismatch for trial in each))
+    failures = [trial for trial in first_broken if trial.mismatch and trial.answered]
     answered = [trial for each in trials for trial in each if trial.answered]
     matches = []
     for mistake in contract.mistakes:
         caller = Caller(contract, mistake.function)
-        if _reproduces(caller, shown):
-            same = [_reproduces(caller, trial) for trial in answered]
-            on_failures = [hit for hit, trial in zip(same, answered, strict=True) if trial.mismatch]
-            if sum(on_failures) >= _SHARE_TO_MATCH * len(on_failures):
-                matches.append((sum(same), mistake))
+        if not _reproduces(caller, shown):
+            continue
+        if sum(_reproduces(caller, trial) for trial in failures) >= _SHARE_TO_MATCH * len(failures):
+            matches.append((sum(_reproduces(caller, trial) for trial in answered), mistake))
     if matches:
         return Diagnosis(max(matches, key=lambda match: match[0])[1], same_outputs=True)
 
-    first_broken = next(each for each in trials if any(trial.mismatch for trial in each))
-    votes = Counter(trial.mismatch.suspect for trial in first_broken if trial.mismatch)
+    votes = Counter(trial.mismatch.suspect for trial in failures if trial.mismatch)
     suspect = votes.most_common(1)[0][0]
     return Diagnosis(Mistake(suspect), same_outputs=False) if suspect else None
 

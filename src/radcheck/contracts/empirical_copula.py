@@ -5,9 +5,9 @@ from statistics import NormalDist
 
 import numpy as np
 
-from radcheck.contracts.contract import Call, Case, Contract, Mismatch, Property, mistakes
+from radcheck.contracts.contract import Call, Case, Contract, Function, Mismatch, Property, mistakes
 from radcheck.contracts.drawing import merged, one_of, record, rows, whole
-from radcheck.contracts.judging import agrees_with, differs
+from radcheck.contracts.judging import agrees_with, close, differs
 from radcheck.reference.arrays import Floats
 from radcheck.reference.copula import empirical_copula
 
@@ -18,7 +18,7 @@ def oracle(x: Floats, y: Floats) -> Pair:
     """A value's rank is the number below it, plus the middle of the places its equals take."""
 
     def pseudo_observations(values: Floats) -> Floats:
-        ranks = [sum(values < value) + (sum(values == value) + 1) / 2 for value in values]
+        ranks = [(values < value).sum() + ((values == value).sum() + 1) / 2 for value in values]
         return np.array([rank / (len(values) + 1) for rank in ranks])
 
     return pseudo_observations(x), pseudo_observations(y)
@@ -104,17 +104,26 @@ def _judge_map(case: Case, outputs: Sequence[Floats]) -> Mismatch | None:
         effect, new_u, new_v = "change nothing", u, v
     else:
         effect, new_u, new_v = "reflect that variable alone", 1 - u, 1 - v
-    what = f"The map {case['map']} must {effect}"
-    return differs(f"{what} (call 2).", np.array([new_u, v]), x_mapped) or differs(
-        f"{what} (call 3).", np.array([u, new_v]), y_mapped
+    what = f"The map {case['map']} must {effect}; it is applied to"
+    return differs(f"{what} x in call 2.", np.array([new_u, v]), x_mapped) or differs(
+        f"{what} y in call 3.", np.array([u, new_v]), y_mapped
     )
+
+
+def _suspect(expected: Floats, actual: Floats) -> Function | None:
+    """An unstable sort breaks ties in no fixed order, so its outputs cannot be matched."""
+    n = expected.shape[1]
+    every_rank_once = close(np.sort(actual), np.arange(1, n + 1) / (n + 1))
+    in_order = (np.diff(np.take_along_axis(expected, actual.argsort(), axis=1)) >= 0).all()
+    return (ties_in_row_order if in_order else order_for_rank) if every_rank_once else None
 
 
 def contract() -> Contract:
     quarters = whole(0, 80).map(lambda k: (k + 1) // 2 * (-1) ** (k + 1) / 4)
     few_values = whole(1, 4)
     mixed = rows(2, 12, x=quarters, y=few_values)
-    by_definition = agrees_with(oracle, _arguments)
+    large = {"x": [7 * row % 1009 for row in range(1009)], "y": list(range(1009))}
+    by_definition = agrees_with(oracle, _arguments, suspect=_suspect)
     return Contract(
         name="empirical-copula",
         parameters=("x", "y"),
@@ -131,7 +140,7 @@ def contract() -> Contract:
                 "ranks",
                 "Without ties, u and v are ranks over n + 1.",
                 rows(2, 12, distinct=["x", "y"], x=quarters, y=quarters),
-                examples=[{"x": [3, 1, 2], "y": [0.5, 9, -1]}],
+                examples=[{"x": [3, 1, 2], "y": [0.5, 9, -1]}, large],
             ),
             by_definition(
                 "ties",

@@ -33,6 +33,16 @@ def tied_and_read_between(causes: int) -> SearchStrategy[Case]:
     )
 
 
+def large(causes: int) -> Case:
+    """Enough patients to overflow a product of integers."""
+    rows = range(300)
+    return {
+        "time": [1 + 7 * row % 307 for row in rows],
+        "status": [row % (causes + 1) for row in rows],
+        "at": [20.5, 150.5, 290.5],
+    }
+
+
 def arguments(case: Case) -> Call:
     """Unless the case says where, the curve is read at 0, at every time, and just after each."""
     time = np.array(case["time"], dtype=float)

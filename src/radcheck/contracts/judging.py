@@ -29,13 +29,19 @@ def differs(
 
 
 def agrees_with(
-    oracle: Function, arguments: Callable[[Case], Call], tolerance: float = TOLERANCE
+    oracle: Function,
+    arguments: Callable[[Case], Call],
+    tolerance: float = TOLERANCE,
+    suspect: Callable[[Floats, Floats], Function | None] = lambda expected, actual: None,
 ) -> Callable[..., Property]:
     """A maker of properties which claim that, on their cases, the function equals `oracle`."""
 
     def judge(case: Case, outputs: Sequence[Floats]) -> Mismatch | None:
         expected = np.asarray(oracle(*arguments(case)), dtype=float)
-        return differs("The result differs from the definition.", expected, outputs[0], tolerance)
+        if close(expected, outputs[0], tolerance):
+            return None
+        what = "The result differs from the definition."
+        return Mismatch(what, expected, outputs[0], suspect(expected, outputs[0]))
 
     def make(name: str, claim: str, cases: SearchStrategy[Case], **more: Any) -> Property:
         return Property(name, claim, cases, lambda case: [arguments(case)], judge, **more)

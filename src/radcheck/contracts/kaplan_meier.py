@@ -13,8 +13,8 @@ def oracle(time: Floats, event: Integers, at: Floats) -> Floats:
     """S(t) = Π (1 - dⱼ/nⱼ) over event times tⱼ ≤ t."""
     survival = np.ones(len(at))
     for moment in sorted(set(time[event == 1])):
-        at_risk = sum(time >= moment)
-        events = sum((time == moment) & (event == 1))
+        at_risk = (time >= moment).sum()
+        events = ((time == moment) & (event == 1)).sum()
         survival[at >= moment] *= 1 - events / at_risk
     return survival
 
@@ -102,7 +102,10 @@ def contract() -> Contract:
                 "product-limit",
                 "Between distinct times, S is the product of 1 - d/n.",
                 follow_up.untied(causes=1),
-                examples=[{"time": [3, 1, 2, 4], "status": [1, 1, 0, 0], "at": [1.5, 2.5, 3.5]}],
+                examples=[
+                    {"time": [3, 1, 2, 4], "status": [1, 1, 0, 0], "at": [1.5, 2.5, 3.5]},
+                    follow_up.large(causes=1),
+                ],
             ),
             by_definition(
                 "ties",
@@ -118,7 +121,7 @@ def contract() -> Contract:
                     {"time": [0, 0, 1], "status": [1, 0, 1]},
                     {"time": [1, 2], "status": [0, 0]},
                     {"time": [1, 2], "status": [1, 0]},
-                    {"time": [1], "status": [1]},
+                    {"time": [1], "status": [1], "at": [0, 1, 1, 2]},
                 ],
             ),
             follow_up.order_and_units(causes=1),

@@ -47,7 +47,8 @@ def cholesky(X: Floats, y: Floats) -> Floats:
 
 def silent_truncation(X: Floats, y: Floats) -> Floats:
     """Small singular values are treated as zero, so a part of β that the data do determine is
-    dropped without a word. Look for a cut-off named rcond, cond or tol."""
+    dropped without a word. Look for a cut-off named rcond, cond or tol, which may be a
+    library's default."""
     return np.asarray(np.linalg.lstsq(X, y, rcond=1e-6)[0])
 
 
@@ -114,8 +115,6 @@ def _suspect(
     """Rounding errors cannot be matched digit for digit, but each cause has its own look."""
     if not np.isfinite(found).all() or not found.any():
         return None
-    if np.allclose(found, adds_an_intercept(X, y), rtol=1e-6):
-        return adds_an_intercept
     weakest = np.linalg.svd(X, full_matrices=False).Vh[-1]
     kept = (weakest @ found) / (weakest @ beta)
     if abs(kept) < 1e-7:
@@ -132,7 +131,8 @@ def _judge_orthogonality(case: Case, outputs: Sequence[Floats]) -> Mismatch | No
     if np.linalg.norm(X.T @ (y - X @ outputs[0])) <= EASY_TOLERANCE * np.linalg.norm(y):
         return None
     what = "Xᵀ(y - Xβ) is not 0, so another β has a smaller sum of squares."
-    return Mismatch(what, oracle(X, y), outputs[0])
+    centred = np.allclose(outputs[0], adds_an_intercept(X, y), rtol=1e-6)
+    return Mismatch(what, oracle(X, y), outputs[0], adds_an_intercept if centred else None)
 
 
 def contract() -> Contract:

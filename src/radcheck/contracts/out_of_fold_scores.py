@@ -1,7 +1,7 @@
 """A row's score may depend on its own features and on the other folds, and on nothing else.
 
 Any honest, seeded classifier passes, so there is no expected output: the function is compared
-with itself on altered data. It is called nine times, always with 100 rows and 500 features.
+with itself on altered data. It is called eleven times, always with 100 rows and 500 features.
 """
 
 from collections.abc import Callable, Sequence
@@ -21,7 +21,7 @@ from radcheck.reference.leakage import (
 )
 
 FOLDS, KEEP = 5, 10
-NULL_STUDIES = 3
+FIXED_STUDIES = (0, 1)
 # Over three studies an honest mean AUC has standard deviation 0.045; screening first gives 0.84.
 HIGHEST_NULL_AUC = 0.69
 LOWEST_SIGNAL_AUC = 0.75
@@ -46,7 +46,7 @@ def screens_before_splitting(X: Floats, y: Integers, folds: Integers) -> Floats:
 
 
 def scales_before_splitting(X: Floats, y: Integers, folds: Integers) -> Floats:
-    """A step that uses no labels (scaling, imputation, PCA) is fitted on rows that include the
+    """A step such as scaling, PCA or a filter is fitted on rows that include the
     held-out ones. Fit it on the training part, and only apply it to the rest."""
     Z, scores = (X - X.mean(axis=0)) / X.std(axis=0), np.empty(len(y))
     for test in (folds == fold for fold in np.unique(folds)):
@@ -62,9 +62,14 @@ def trains_on_held_out_rows(X: Floats, y: Integers, folds: Integers) -> Floats:
 
 
 def ignores_the_folds(X: Floats, y: Integers, folds: Integers) -> Floats:
-    """A fold's labels reach its scores. Either `folds` is replaced by another split, or some
-    step (tuning, class weights, calibration) uses all of y."""
+    """`folds` is replaced by another split, so a fold's rows train the model that scores them."""
     return out_of_fold_scores(X, y, np.arange(len(y)) % FOLDS)
+
+
+def a_step_sees_all_labels(X: Floats, y: Integers, folds: Integers) -> Floats:
+    """Some step has seen every label: a screen, class weights, a choice among models, a rescaling
+    or calibration of the pooled scores, or a split other than `folds`."""
+    return out_of_fold_scores(X, y, folds) + float(np.log(y.mean() / (1 - y.mean())))
 
 
 def screens_once(X: Floats, y: Integers, folds: Integers) -> Floats:
@@ -168,8 +173,8 @@ def _judge_own_labels(case: Case, outputs: Sequence[Floats]) -> Mismatch | None:
     if not _moved(before, after):
         return None
     on_noise = mean_fold_auc(y, outputs[0], folds)
-    suspect: Function = screens_before_splitting if on_noise > 0.68 else ignores_the_folds
-    if on_noise > 0.97:
+    suspect: Function = screens_before_splitting if on_noise > 0.72 else a_step_sees_all_labels
+    if on_noise > 0.92:
         suspect = trains_on_held_out_rows
     what = "Leakage: call 2 flips labels in fold 0 and nothing else, yet fold 0's scores moved."
     return Mismatch(what, before, after, suspect)
@@ -178,8 +183,10 @@ def _judge_own_labels(case: Case, outputs: Sequence[Floats]) -> Mismatch | None:
 def _half_of_first_fold_altered(case: Case) -> list[Call]:
     X, y, folds = study(**case)
     rng, altered = np.random.default_rng(case["seed"]), X.copy()
-    rows = np.flatnonzero(folds == 0)[1::2]
-    altered[rows] = X[rows] * rng.uniform(1, 10, X.shape[1]) + rng.normal(0, 5, X.shape[1])
+    rows, p = np.flatnonzero(folds == 0)[1::2], X.shape[1]
+    altered[rows] = X[rows] * rng.uniform(1, 10, p) + rng.normal(0, 5, p)
+    # Half of the features move together, which a filter on correlation would notice.
+    altered[rows, ::2] = X[rows, ::2] + 20 * rng.choice([-1, 1], (len(rows), 1))
     return [(X, y, folds), (altered, y, folds)]
 
 
@@ -216,7 +223,7 @@ def _judge_later_fold(case: Case, outputs: Sequence[Floats]) -> Mismatch | None:
 
 
 def _null_studies(case: Case) -> list[Call]:
-    return [study(case["seed"] + offset) for offset in range(NULL_STUDIES)]
+    return [study(seed) for seed in (case["seed"], *FIXED_STUDIES)]
 
 
 def _judge_null(case: Case, outputs: Sequence[Floats]) -> Mismatch | None:
@@ -239,6 +246,7 @@ def contract() -> Contract:
         calls: Callable[[Case], list[Call]],
         judge: Callable[[Case, Sequence[Floats]], Mismatch | None],
         exact: bool = False,
+        examples: Sequence[Case] = (),
     ) -> Property:
         return Property(
             name,
@@ -246,6 +254,7 @@ def contract() -> Contract:
             noise,
             calls,
             _finite(judge),
+            examples=examples,
             draws=1,
             invariance=True,
             smaller=smaller if exact else None,
@@ -280,6 +289,8 @@ def contract() -> Contract:
                 _first_fold_flipped,
                 _judge_own_labels,
                 exact=True,
+                # A choice among a few models can survive one flip by luck.
+                examples=[{"seed": seed} for seed in FIXED_STUDIES],
             ),
             invariance(
                 "other-held-out-rows",
@@ -306,6 +317,7 @@ def contract() -> Contract:
             scales_before_splitting,
             trains_on_held_out_rows,
             ignores_the_folds,
+            a_step_sees_all_labels,
             screens_once,
             scores_class_zero,
             scores_in_fold_order,

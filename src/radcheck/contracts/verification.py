@@ -42,8 +42,9 @@ def verify(
     failures = [_plainest_failure(own) for own in trials]
     anchored = any(not (c.invariance or f) for c, f in zip(claims, failures, strict=True))
     anchored = anchored or any(_holds(claim, caller, seed) for claim in contract.witnesses)
+    anchors = [claim.name for claim in (*claims, *contract.witnesses) if not claim.invariance]
     results = tuple(
-        _result(claim, len(own), failure, anchored)
+        _result(claim, len(own), failure, "" if anchored else next(iter(anchors), "another"))
         for claim, own, failure in zip(claims, trials, failures, strict=True)
     )
     broken = [(claim, failure) for claim, failure in zip(claims, failures, strict=True) if failure]
@@ -67,16 +68,19 @@ def _holds(claim: Property, caller: Caller, seed: int) -> bool:
 
 
 def _plainest_failure(trials: list[Trial]) -> Trial | None:
-    """A wrong answer says more than an exception, and a small one more than a large one."""
-    failures = (trial for trial in trials if trial.mismatch)
-    return min(failures, key=lambda trial: (not trial.answered, trial.size), default=None)
+    """The smallest failure of the commoner kind: a wrong answer, or no answer."""
+    failures = [trial for trial in trials if trial.mismatch]
+    answered = 2 * sum(trial.answered for trial in failures) >= len(failures)
+    alike = (trial for trial in failures if trial.answered == answered)
+    return min(alike, key=lambda trial: trial.size, default=None)
 
 
-def _result(claim: Property, cases: int, failure: Trial | None, anchored: bool) -> PropertyResult:
+def _result(claim: Property, cases: int, failure: Trial | None, anchor: str) -> PropertyResult:
+    """`anchor` names a property that has yet to pass, or is empty if one has."""
     if failure and failure.mismatch:
         return PropertyResult(claim.name, claim.claim, Status.FAILED, cases, failure.mismatch.what)
-    if claim.invariance and not anchored:
-        reason = "A constant would meet this too, so it counts only once another property passes."
+    if claim.invariance and anchor:
+        reason = f"A constant would meet this too, so {anchor} must pass first."
         return PropertyResult(claim.name, claim.claim, Status.NOT_ASSESSED, cases, reason)
     return PropertyResult(claim.name, claim.claim, Status.PASSED, cases)
 

@@ -18,13 +18,18 @@ from radcheck.records.notation import DecimalMark
 
 # The spellings that Arrow converts in bulk; `parse_cell` reads the rest one at a time.
 _BULK_NUMBER = r"^-?[0-9]{1,99}(\.[0-9]+)?([eE][-+]?[0-9]{1,2})?$"
-# Stage and grade codes such as 1a, 2+, X, Tis and IIIb, and catalogue codes such as V45.1.
-_CODE = re.compile(
-    r"\d{1,9}([a-e]\d?|mic?|x|[a-z]{0,3}[-+]|[-/]\d)|x|is|[cpy]{0,2}[tnmg](x|is|a)|[iv]{1,3}[a-c]?"
-    r"|[a-z]{1,4}[-_]?[\d.]+[a-z]?",
+# Stages, grades and chromosomes: 1a, 2+, X, Tis, IIIb. They stand among a few small integers.
+_GRADE = re.compile(
+    r"\d\d?([a-e]\d?|mic?|x|[a-z]{0,3}[-+]|[-/]\d)|[xy]|mt|is|[cpy]{0,2}[tnmg](x|is|a|\d[a-d]?)"
+    r"|[iv]{1,3}[a-c]?",
     re.IGNORECASE,
 )
-_TOP_OF_A_GRADING_SCALE = 12
+_TOP_GRADE = 22
+# Catalogue codes and identifiers: V45.1, AB-1042, 1042b.
+_CODE = re.compile(r"[a-z]{1,4}[-_]?\d[\d.]*[a-z]?|\d{3,}[a-e]", re.IGNORECASE)
+_POSTCODE = re.compile(r"\d{5}-\d{4}")
+WITH_A_UNIT = re.compile(r"-?\d+([.,]\d+)? ?(%|°?[^\W\d_]{1,6}(/[\w.]{1,8}){0,2})")
+_ABSENT = (State.MISSING, State.NOT_APPLICABLE)
 
 
 @dataclass(frozen=True)
@@ -94,14 +99,14 @@ class Column:
         """Whether the cells that are not missing take fewer than two values."""
         return self.levels(at_most=1) is not None
 
-    @property
+    @cached_property
     def identities(self) -> NDArray[np.intp]:
         """One integer a row, equal where the text is, case and padding aside; -1 if missing.
 
         Text is compared, not numbers: as identifiers, 1.1 and 1.10 are two.
         """
         same = encode(self._folded_texts()).indices.to_numpy()
-        return np.where(self._states == State.MISSING, -1, same)[self.codes]
+        return np.where(np.isin(self._states, _ABSENT), -1, same)[self.codes]
 
     def has(self, state: State) -> bool:
         return bool((self._states == state).any())
@@ -166,18 +171,27 @@ class Column:
     def _holds_measurements(self) -> bool:
         numbers = self._numbers[self._states == State.NUMERIC]
         not_numbers = np.flatnonzero(np.isin(self._states, (State.SENTINEL, State.CENSORED)))
-        if not len(numbers) or not len(not_numbers):
+        if not len(not_numbers) or not (len(numbers) or self.has(State.CENSORED)):
             return bool(len(numbers))
         texts = dict(zip(not_numbers, self._texts.take(not_numbers).to_pylist(), strict=True))
-        codes = sum(bool(_CODE.fullmatch(text.strip())) for text in texts.values())
-        on_a_scale = ((numbers % 1 == 0) & (numbers <= _TOP_OF_A_GRADING_SCALE)).all()
-        if (codes and on_a_scale) or codes > max(4, len(numbers) / 10):
+        texts = {code: text.strip() for code, text in texts.items()}
+        on_a_scale = len(numbers) and ((numbers % 1 == 0) & (numbers <= _TOP_GRADE)).all()
+        if on_a_scale and any(map(_GRADE.fullmatch, texts.values())):
+            return False
+        if sum(bool(_CODE.fullmatch(text)) for text in texts.values()) > len(numbers) / 20 + 1:
+            return False
+        if any(map(_POSTCODE.fullmatch, texts.values())):
             return False
         words = [
             code
             for code, text in texts.items()
             if self._states[code] == State.SENTINEL and not is_excuse(text)
         ]
+        with_units = {code for code in words if WITH_A_UNIT.fullmatch(texts[code])}
+        if len(with_units) >= 5 and len(with_units) >= 0.8 * len(words):
+            return True
+        if not len(numbers):
+            return False
         if not words:
             return True
         if self.counts[words].sum() < self.counts[self._states <= State.CENSORED].sum():
@@ -193,7 +207,7 @@ def encode(texts: pa.Array | pa.ChunkedArray) -> pa.DictionaryArray:
 
 def encode_series(series: pd.Series[Any]) -> pa.DictionaryArray:
     """Like `encode`, for values that pandas has already typed."""
-    if series.dtype.kind in "iuf":
+    if series.dtype.kind in "iuf" and not isinstance(series.dtype, pd.SparseDtype):
         return encode(pa.array(series, from_pandas=True).cast(pa.string()))
     present = series.notna().to_numpy()
     texts = [str(value) if known else None for value, known in zip(series, present, strict=True)]

@@ -13,6 +13,9 @@ from radcheck.records.column import encode
 from radcheck.records.layout import Layout, find_layout
 from radcheck.records.table import Grid
 
+# Unlike an identifier, a footnote has several words or starts with a mark.
+_PROSE = r"\S\s+\S+\s+\S|:|^[*†#]|^[Nn]\s*="
+
 
 def read_delimited(text: str) -> Grid:
     layout = find_layout(text)
@@ -35,7 +38,11 @@ def read_delimited(text: str) -> Grid:
         in_use.append(bool(name.strip() or written.true_count))
     for record, misfit in misfits.items():
         filled[record] = sum(bool(cell.strip()) for cell in misfit.text.split(layout.separator))
-    end = _end_of_table(filled, sum(in_use))
+    prose = np.ones_like(records, dtype=bool)
+    if filled.min() == 0:
+        first = columns[in_use.index(True)] if any(in_use) else columns[0]
+        prose[fitting] = _per_row(first, pc.match_substring_regex(first.dictionary, _PROSE))
+    end = _end_of_table(filled, prose, sum(in_use))
     for record, misfit in misfits.items():
         if record < end and filled[record] and not misfit.text.startswith("#"):
             raise InputError(
@@ -87,9 +94,9 @@ def _per_row(column: pa.DictionaryArray, per_text: pa.Array) -> NDArray[Any]:
     return values[column.indices.to_numpy()] if values.any() else np.zeros(1, dtype=int)
 
 
-def _end_of_table(filled: NDArray[np.intp], width: int) -> int:
-    """Where footnotes start: lone cells that a blank row sets apart from the last full row."""
-    rows = np.flatnonzero(filled > 1)
+def _end_of_table(filled: NDArray[np.intp], prose: NDArray[np.bool_], width: int) -> int:
+    """Where footnotes start: lone phrases that a blank row sets apart from the last row of data."""
+    rows = np.flatnonzero((filled > 1) | ((filled == 1) & ~prose))
     if width < 3 or not len(rows):
         return len(filled)
     after = int(rows[-1]) + 1

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections import Counter
 from dataclasses import dataclass
 from itertools import islice
@@ -14,6 +15,7 @@ _ROWS_SURVEYED = 60
 _CHARACTERS_SURVEYED = 8 * 1024**2
 # On a tie the earlier wins: a comma is the likeliest to occur inside cells.
 _SEPARATORS = "\t;|,"
+_DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?[-/.]\d\d?[-/.]\d{2,4}")
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,9 @@ class _Row:
 
     @property
     def filled(self) -> int:
-        return sum(bool(cell.strip()) for cell in self.cells)
+        written = [bool(cell.strip()) for cell in self.cells]
+        # R and pandas leave the name of the index blank.
+        return len(written) if written[1:] and all(written[1:]) else sum(written)
 
 
 def find_layout(text: str) -> Layout:
@@ -44,7 +48,7 @@ def find_layout(text: str) -> Layout:
     if not _agreement(rows):
         separator, rows = ",", surveys[","]
         spaced = _survey(head, " ")
-        if len(spaced) > 1 and _agreement(spaced) == len(spaced):
+        if len(spaced) > 1 and _agreement(spaced) >= len(spaced) - head.startswith('"'):
             separator, rows = " ", spaced
     if not rows:
         raise InputError("There are no rows of data.")
@@ -55,6 +59,11 @@ def find_layout(text: str) -> Layout:
     # A title fills few cells, even when a spreadsheet pads it to the table's width.
     fullest = max(row.filled for row in rows if len(row.cells) == width)
     wide = [at for at, row in enumerate(rows) if row.filled > 0.6 * fullest]
+    # A title with a comma in it can be that full, but is narrower than the header below it.
+    if len(wide) > 1 and len(rows[wide[0]].cells) < width == len(rows[wide[1]].cells):
+        second = rows[wide[1]]
+        if all(map(_is_name, second.cells)) and not _looks_like_data(second, rows[wide[1] + 1 :]):
+            del wide[0]
     top = next((at for at in wide if not rows[at].cells[0].startswith("#")), wide[0])
     if _looks_like_data(rows[top], rows[top + 1 :]):
         above = rows[top - 1] if top else None
@@ -72,6 +81,9 @@ def find_layout(text: str) -> Layout:
         raise InputError("There is a header but no rows of data.")
     if len(header.cells) < width and not any(any(row.cells[len(header.cells) :]) for row in data):
         header.cells.extend([""] * (width - len(header.cells)))
+    elif len(header.cells) == width - 1 and len({row.cells[0] for row in data}) == len(data):
+        # R's write.table gives its row names no field in the header.
+        header.cells.insert(0, "")
     elif len(header.cells) > width and not any(header.cells[width:]):
         del header.cells[width:]
     return Layout(separator, header.cells, header.lines_above + 1, data[0].lines_above)
@@ -97,7 +109,7 @@ def _survey(head: str, separator: str) -> list[_Row]:
 
 def _usual_width(rows: list[_Row]) -> int:
     widths = Counter(len(row.cells) for row in rows)
-    return max(widths, key=lambda width: (widths[width] * min(width, 3), width))
+    return max(widths, key=lambda width: (widths[width] * min(width, 2), width))
 
 
 def _agreement(rows: list[_Row]) -> int:
@@ -115,10 +127,15 @@ def _is_name(text: str) -> bool:
 
 
 def _looks_like_data(row: _Row, below: list[_Row]) -> bool:
-    """Whether `row` has numbers, and no name above any column of numbers."""
+    """Whether `row` has numbers or dates, and no name above any column of them."""
     below = [each for each in below[:10] if len(each.cells) == len(row.cells)]
+    above_dates = False
     for at, cell in enumerate(row.cells):
-        if _is_name(cell) and 2 * sum(_is_number(each.cells[at]) for each in below) > len(below):
+        column = [each.cells[at] for each in below]
+        dated = 2 * sum(bool(_DATE.match(text)) for text in column) > len(column)
+        if dated and _DATE.match(cell):
+            above_dates = True
+        elif _is_name(cell) and (dated or 2 * sum(map(_is_number, column)) > len(column)):
             return False
     numbers = [cell.strip() for cell in row.cells if _is_number(cell)]
     if len(numbers) > 2 and all(cell.isdecimal() and len(cell) < 9 for cell in numbers):
@@ -126,4 +143,4 @@ def _looks_like_data(row: _Row, below: list[_Row]) -> bool:
         first = int(numbers[0])
         if [int(cell) for cell in numbers] == list(range(first, first + len(numbers))):
             return False
-    return bool(numbers)
+    return bool(numbers) or above_dates

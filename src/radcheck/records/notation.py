@@ -33,25 +33,36 @@ def parse_number(text: str, decimal: DecimalMark) -> float:
     return float(text.translate(_TO_PYTHON[decimal]))
 
 
-def decimal_marks(columns: Mapping[str, pa.Array]) -> dict[str, DecimalMark]:
+def decimal_marks(
+    columns: Mapping[str, pa.Array], declared: DecimalMark | None = None
+) -> dict[str, DecimalMark]:
     """Each column's decimal mark, from its distinct texts.
 
-    A column's own cells decide where they can. `1,234` reads either way, so it follows the
-    rest of the table, and is refused if the table gives no sign.
+    A column's own cells decide where they can, and `declared` decides the rest. Without it,
+    `1,234` follows the other columns; `1.234` beside decimal commas is refused, because reading
+    it as thousands on another column's evidence could be wrong by a factor of 1000.
     """
-    with_commas = {
-        name: _lean_to_comma(texts)
-        for name, texts in columns.items()
-        if pc.any(pc.match_substring(texts, ",")).as_py()
-    }
-    if not with_commas:
+    if declared != "," and not any(_holds(texts, ",").true_count for texts in columns.values()):
         return dict.fromkeys(columns, ".")
-    leans = {name: with_commas.get(name) or _lean_to_comma(columns[name]) for name in columns}
+    leans = {name: _lean_to_comma(texts) for name, texts in columns.items()}
     table_lean = sum(leans.values())
-    for name in with_commas:
-        if leans[name] == table_lean == 0:
-            _refuse_if_ambiguous(name, columns[name])
-    return {name: "," if (lean or table_lean) > 0 else "." for name, lean in leans.items()}
+    marks: dict[str, DecimalMark] = {}
+    for name, texts in columns.items():
+        marks[name] = "," if leans[name] > 0 else "."
+        if leans[name] == 0 and (example := _reads_either_way(texts)):
+            unsettled = table_lean == 0 if "," in example else table_lean > 0
+            if unsettled and not declared:
+                raise InputError(
+                    f"Column {name!r} holds {example!r}, whose mark could set off decimals or "
+                    "thousands. Give the decimal mark: --decimal , or --decimal . "
+                    "(in Python, decimal=)."
+                )
+            marks[name] = declared or ("," if table_lean > 0 else ".")
+    return marks
+
+
+def _holds(texts: pa.Array, mark: DecimalMark) -> pa.Array:
+    return pc.match_substring(texts, mark)
 
 
 def _spells_number(texts: pa.Array, mark: DecimalMark) -> pa.Array:
@@ -65,10 +76,7 @@ def _lean_to_comma(texts: pa.Array) -> int:
     return (comma > point) - (comma < point)
 
 
-def _refuse_if_ambiguous(name: str, texts: pa.Array) -> None:
-    either_way = texts.filter(pc.and_(_spells_number(texts, ","), pc.match_substring(texts, ",")))
-    if len(either_way):
-        raise InputError(
-            f"Column {name!r} holds {either_way[0].as_py()!r}, where the comma could mark "
-            "decimals or thousands. Say which with --decimal , or --decimal ."
-        )
+def _reads_either_way(texts: pa.Array) -> str | None:
+    marked = texts.filter(pc.or_(_holds(texts, ","), _holds(texts, ".")))
+    both = marked.filter(pc.and_(_spells_number(marked, ","), _spells_number(marked, ".")))
+    return str(both[0].as_py()) if len(both) else None

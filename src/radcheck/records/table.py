@@ -33,11 +33,7 @@ class Table:
         if not grid.columns or not len(grid.columns[0]):
             raise InputError("There are no rows of data.")
         encoded = dict(zip(_distinct_names(grid.names), grid.columns, strict=True))
-        marks = (
-            dict.fromkeys(encoded, decimal)
-            if decimal
-            else decimal_marks({name: column.dictionary for name, column in encoded.items()})
-        )
+        marks = decimal_marks({name: each.dictionary for name, each in encoded.items()}, decimal)
         self.file = file
         self.rows = len(grid.columns[0])
         self._columns = {name: Column(name, each, marks[name]) for name, each in encoded.items()}

@@ -38,12 +38,16 @@ def _counterexample(example: Counterexample, parameters: tuple[str, ...]) -> lis
     if example.recipe:
         lines.append(textwrap.indent(example.recipe, "    "))
     for number, call in enumerate(example.calls):
+        # Every digit, so that pasting the input gives the same failure.
+        shown = [
+            _assignment(f"    {name} = ", argument, repr)
+            for name, argument, first in zip(parameters, call, example.calls[0], strict=True)
+            if number == 0 or not np.array_equal(argument, first, equal_nan=True)
+        ]
         if len(example.calls) > 1:
-            lines.append("  call 1:" if number == 0 else f"  call {number + 1}, the same except:")
-        for name, argument, first in zip(parameters, call, example.calls[0], strict=True):
-            if number == 0 or not np.array_equal(argument, first, equal_nan=True):
-                # Every digit, so that pasting the input gives the same failure.
-                lines.append(_assignment(f"    {name} = ", argument, repr))
+            again = " changes:" if shown else " has the same input, as it happens."
+            lines.append(f"  call {number + 1}{again if number else ':'}")
+        lines += shown
     mismatch = example.mismatch
     lines.append(paragraph(mismatch.what))
     if mismatch.expected is not None:

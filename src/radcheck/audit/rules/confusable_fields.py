@@ -2,7 +2,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from radcheck.audit.phrases import listed, quote, words_of
+from radcheck.audit.phrases import YES_OR_NO, level_names, words_of
 from radcheck.audit.rule import Rule, Sighting, Study
 from radcheck.findings import Severity
 from radcheck.records import State
@@ -17,7 +17,6 @@ _VAGUE = {
 }
 _SUFFIX = re.compile(r"(?<=\w{4})(ical|eutic|ery|ment|ion|ive|ic|al|y|s)$")
 _SYNONYMS = {"operat": "surg", "op": "surg", "therap": "treat", "tx": "treat", "tumour": "tumor"}
-_ANSWERS = {"yes", "no", "y", "n", "true", "false"}
 
 
 def look(study: Study) -> Iterator[Sighting]:
@@ -25,12 +24,15 @@ def look(study: Study) -> Iterator[Sighting]:
     for column in study.undeclared(RULE.id):
         if column.has(State.LABEL) and not column.has(State.NUMERIC):
             subject, levels = _subject(column.name), column.levels(_MOST_LEVELS)
-            if subject and levels and len(levels.names) > 1 and not _folded(levels) & _ANSWERS:
+            if subject and levels and len(levels.names) > 1 and not _folded(levels) & YES_OR_NO:
                 families[subject][column.name] = levels
     for family in families.values():
         # Fields with the same levels are repeats: either name finds the level it is meant to.
         if len({_folded(levels) for levels in family.values()}) > 1:
-            holdings = "; ".join(f"{name} has {_holds(lv)}" for name, lv in family.items())
+            holdings = "; ".join(
+                f"{name} has {level_names(study, lv, range(len(lv.names)))}"
+                for name, lv in family.items()
+            )
             yield Sighting(
                 list(family),
                 len(family),
@@ -43,15 +45,11 @@ def _subject(name: str) -> frozenset[str]:
     """What a name is about once its vague words are gone: `surgical_approach` gives `surg`."""
     stems = (_SUFFIX.sub("", word) for word in words_of(name) if word not in _VAGUE)
     subject = frozenset(_SYNONYMS.get(stem, stem) for stem in stems)
-    return subject or frozenset(["surg"] if "procedure" in words_of(name) else [])
+    return subject or frozenset(["surg"] if "procedure" in words_of(name) else words_of(name)[:1])
 
 
 def _folded(levels: Levels) -> frozenset[str]:
     return frozenset(name.casefold() for name in levels.names)
-
-
-def _holds(levels: Levels) -> str:
-    return listed(dict.fromkeys(map(quote, levels.names, levels.counts)))
 
 
 RULE = Rule(

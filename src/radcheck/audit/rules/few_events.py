@@ -1,22 +1,23 @@
 from collections.abc import Iterator
 
-from radcheck.audit.phrases import counted, quote
+from radcheck.audit.phrases import counted, level_names
 from radcheck.audit.rule import CannotAssess, Rule, Sighting, Study
 from radcheck.findings import Severity
 from radcheck.records.cells import means_unknown
 
 _FEWEST_EVENTS = 50
 _EVENTS_PER_PARAMETER = 10
-_MOST_CLASSES = 10
+_MOST_NUMBERED_CLASSES, _MOST_NAMED_CLASSES = 10, 100
 
 
 def look(study: Study) -> Iterator[Sighting]:
     outcome = study.outcome
     if outcome is None:
         raise CannotAssess("Name the outcome column with --outcome.")
-    classes = outcome.levels(_MOST_CLASSES)
+    most = _MOST_NUMBERED_CLASSES if outcome.is_measurement else _MOST_NAMED_CLASSES
+    classes = outcome.levels(most)
     if classes is None:
-        raise CannotAssess(f"{outcome.name} takes over {_MOST_CLASSES} values, so has no events.")
+        raise CannotAssess(f"{outcome.name} takes over {most} values, so has no events.")
     answered = [at for at, name in enumerate(classes.names) if not means_unknown(name)]
     if len(answered) < 2:
         message = f"{outcome.name} has fewer than two classes, so there is nothing to predict."
@@ -28,7 +29,7 @@ def look(study: Study) -> Iterator[Sighting]:
         yield Sighting(
             [outcome.name],
             events,
-            f"The rarest class of {outcome.name}, {quote(classes.names[rarest], events)}, has "
+            f"The rarest class of {outcome.name}, {level_names(study, classes, [rarest])}, has "
             f"{events} of {classes.counts[answered].sum()} rows. At {_EVENTS_PER_PARAMETER} "
             f"events each, that supports {counted(events // _EVENTS_PER_PARAMETER, 'parameter')}.",
         )

@@ -10,10 +10,16 @@ from radcheck.records import Column, State
 _ADULT = 18
 _LARGEST_MINORITY = 0.1
 _OLDEST_MEDIAN = 110
+# What may stand before "age" in the name of the patient's own, unlike `stent_age`.
+_OWN_AGE = (
+    *("pat", "pt", "subj", "partic", "person", "case", "recip", "demo", "clin", "char", "index"),
+    *("diag", "dx", "base", "current", "entry", "enrol", "admi", "surg", "op", "scan", "study"),
+)
 # An age at some other event, of someone else, or not in years.
 _OTHER_AGES = (
     *("quit", "start", "stop", "began", "smok", "drink", "onset", "menarch", "menopaus", "birth"),
     *("preg", "gestat", "sexual", "intercourse", "educ", "school", "donor", "relative", "child"),
+    *("cigar", "tobacco", "alcohol"),
     *("day", "week", "month", "group", "band", "cat", "class", "decade", "scale", "std", "norm"),
 )
 
@@ -42,7 +48,10 @@ def look(study: Study) -> Iterator[Sighting]:
 
 def _is_age_in_years(column: Column) -> bool:
     words = words_of(column.name)
-    if not {"age", "âge", "edad", "ageyears", "ageyrs"} & set(words):
+    if "age" not in words:
+        return False
+    before = words[: words.index("age")]
+    if before and not before[-1].startswith(_OWN_AGE) and not before[-1].isdecimal():
         return False
     if any(word.startswith(_OTHER_AGES) for word in words) or not column.has(State.NUMERIC):
         return False

@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from copy import deepcopy
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -9,9 +10,11 @@ import pandas as pd
 from radcheck.audit.phrases import counted, listed
 from radcheck.audit.rule import CannotAssess, Rule, Sighting, Study
 from radcheck.findings import Severity
+from radcheck.records import State
 
 if TYPE_CHECKING:
     from pandera.errors import SchemaError
+    from pandera.pandas import DataFrameSchema
 
 _ABOUT_COLUMNS = {
     "COLUMN_NOT_IN_DATAFRAME": "The schema requires {}, which the data lack.",
@@ -25,8 +28,12 @@ def look(study: Study) -> Iterator[Sighting]:
         raise CannotAssess("Give a schema with --schema.")
     from pandera.errors import SchemaErrors
 
+    schema = deepcopy(study.schema)
+    for part in (schema, *schema.columns.values()):
+        # Dropping the rows that fail would hide them.
+        part.drop_invalid_rows = False
     try:
-        study.schema.validate(study.table.to_frame(), lazy=True)
+        schema.validate(_frame_for(schema, study), lazy=True)
     except SchemaErrors as raised:
         errors = raised.schema_errors
     else:
@@ -39,6 +46,26 @@ def look(study: Study) -> Iterator[Sighting]:
             yield _broken_check(error, study)
     for template, names in misplaced.items():
         yield Sighting(names, len(names), template.format(listed(names)))
+
+
+def _frame_for(schema: DataFrameSchema, study: Study) -> pd.DataFrame:
+    """A file has no types, so each column takes the declared one wherever that loses nothing."""
+    frame = study.table.to_frame()
+    keys = {
+        name for c in schema.checks if c.name == "unique_key" for name in c.statistics["columns"]
+    }
+    for column in study.table:
+        declared = str(getattr(schema.columns.get(column.name), "dtype", None))
+        series = frame[column.name]
+        if declared.startswith("str") or (declared == "None" and column.name in keys):
+            texts = column.texts
+            texts[column.states == State.MISSING] = None
+            frame[column.name] = pd.Series(texts, dtype=object)
+        elif series.dtype.kind in "if" and (
+            declared == "float64" or (declared == "Int64" and not (series % 1 > 0).any())
+        ):
+            frame[column.name] = series.astype(pd.api.types.pandas_dtype(declared))
+    return frame
 
 
 def _broken_check(error: SchemaError, study: Study) -> Sighting:

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from radcheck.audit.applicability import Structure, find_structure
-from radcheck.audit.phrases import listed, quote
+from radcheck.audit.phrases import level_names, listed
 from radcheck.audit.rule import Rule, Sighting, Study
 from radcheck.findings import Severity
 from radcheck.records import State
@@ -14,7 +14,10 @@ def look(study: Study) -> Iterator[Sighting]:
     for found in find_structure(study, study.undeclared(RULE.id)):
         names = [column.name for column in found.columns]
         absence = "not applicable" if found.state is State.NOT_APPLICABLE else "empty"
-        inside, outside = _share(found, found.explaining), _share(found, ~found.explaining)
+        inside, outside = (
+            _share(study, found, found.explaining),
+            _share(study, found, ~found.explaining),
+        )
         yield Sighting(
             columns=[*names, found.driver.name],
             count=int(found.absent.sum()) * len(names),
@@ -27,12 +30,11 @@ def look(study: Study) -> Iterator[Sighting]:
         )
 
 
-def _share(found: Structure, chosen: NDArray[np.bool_]) -> tuple[str, str]:
+def _share(study: Study, found: Structure, chosen: NDArray[np.bool_]) -> tuple[str, str]:
     """ "70 of 70", and the levels that it counts."""
     counts = found.levels.counts
-    names = (quote(found.levels.names[at], counts[at]) for at in np.flatnonzero(chosen))
     share = f"{found.absent_by_level[chosen].sum()} of {counts[chosen].sum()}"
-    return share, listed(dict.fromkeys(names), "or")
+    return share, level_names(study, found.levels, np.flatnonzero(chosen).tolist(), "or")
 
 
 RULE = Rule(

@@ -7,6 +7,7 @@ from radcheck.audit.rule import Rule, Sighting, Study
 from radcheck.audit.tally import Tally
 from radcheck.findings import Severity
 from radcheck.records import State
+from radcheck.records.column import WITH_A_UNIT
 
 _MOST_TEXTS_NAMED = 5
 
@@ -17,19 +18,23 @@ def look(study: Study) -> Iterator[Sighting]:
     marked = [column for column in columns if column.has(State.NOT_APPLICABLE)]
     explained = {column for each in find_structure(study, marked) for column in each.columns}
 
-    tallies: dict[str | None, Tally] = defaultdict(Tally)
-    spelled: dict[str | None, str] = {None: "Other text, not shown here,"}
+    tallies: dict[str, Tally] = defaultdict(Tally)
+    spelled: dict[str, str] = {}
     for column in columns:
         states = [State.SENTINEL] + [State.NOT_APPLICABLE] * (column not in explained)
         texts = {code: (cell.text or "").strip() for code, cell in column.distinct(*states).items()}
         commonest = sorted(texts, key=lambda code: (-column.counts[code], texts[code]))
         for place, code in enumerate(commonest):
-            named = place < _MOST_TEXTS_NAMED and may_quote(texts[code], column.counts[code])
-            key = texts[code].casefold() if named else None
-            spelled.setdefault(key, f"The text '{texts[code]}'")
-            tallies[key].add(column, code)
-    for key, tally in tallies.items():
-        yield tally.sighting(spelled[key])
+            what = "Other text, not shown here,"
+            if WITH_A_UNIT.fullmatch(texts[code]):
+                what = "A number with letters or a unit after it"
+            elif place < _MOST_TEXTS_NAMED and may_quote(
+                study, texts[code], column.codes == code, among_numbers=True
+            ):
+                what = f"The text '{texts[code]}'"
+            tallies[spelled.setdefault(what.casefold(), what)].add(column, code)
+    for what, tally in tallies.items():
+        yield tally.sighting(what)
 
 
 RULE = Rule(

@@ -1,0 +1,38 @@
+"""A contract is trusted once it passes what is right and fails what is known to be wrong."""
+
+import numpy as np
+import pytest
+
+from radcheck.contracts import CONTRACT_NAMES, Status, get_contract, verify
+from radcheck.testing import assert_contract
+
+import independent
+
+MISTAKES = [(name, each) for name in CONTRACT_NAMES for each in get_contract(name).mistakes]
+
+
+@pytest.mark.parametrize("name", CONTRACT_NAMES)
+def test_right_implementations_pass(name):
+    contract = get_contract(name)
+    assert_contract(contract, contract.reference)
+    assert_contract(contract, contract.oracle, seed=1)
+    assert_contract(contract, getattr(independent, contract.function_name), seed=2)
+
+
+@pytest.mark.parametrize(
+    ("name", "mistake"), MISTAKES, ids=lambda each: getattr(each, "name", each)
+)
+def test_each_mistake_fails_and_is_named(name, mistake):
+    verdict = verify(name, mistake.function)
+    assert not verdict.passed
+    assert verdict.diagnosis.mistake.name == mistake.name
+    assert len(mistake.explanation) > 30
+
+
+@pytest.mark.parametrize("value", [0.0, 0.5, 1.0, np.nan, np.inf])
+@pytest.mark.parametrize("name", CONTRACT_NAMES)
+def test_a_constant_passes_nothing(name, value):
+    contract = get_contract(name)
+    assert len(contract.mistakes) >= 4
+    verdict = verify(contract, lambda *call: np.full(contract.shape(*call), value))
+    assert not [each.name for each in verdict.properties if each.status is Status.PASSED]

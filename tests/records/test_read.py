@@ -1,0 +1,150 @@
+import json
+
+import pytest
+
+from radcheck.errors import InputError
+from radcheck.records import State, read, read_table
+
+from support import shared, shared_json
+
+CLEAN = "id,size,egfr\n01,2.5,>=90\n02,10.25,N/A\n03,7,61\n"
+SEMICOLONS = CLEAN.replace(",", ";").replace(".", ",")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN,
+        "\ufeff" + CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", "\r"),
+        CLEAN.replace(",", "\t"),
+        CLEAN.replace(",", "|"),
+        CLEAN.replace(",", " "),
+        SEMICOLONS,
+        "sep=;\n" + SEMICOLONS,
+        "Kidney study, final\n\n" + CLEAN,
+        "Kidney study,,\n,,\n" + CLEAN + ",,\nSource: registry,,\n",
+        "# one,two,three\n" + CLEAN,
+        CLEAN.replace("\n", "\n\n  \n"),
+        CLEAN.replace("\n", ",,\n"),
+        CLEAN.replace("id,size", ' id ,"size"').rstrip(),
+        CLEAN.replace("egfr\n", "egfr\nbarcode,cm,gfr\nCDE_ID:1,CDE_ID:2,CDE_ID:\n"),
+    ],
+)
+def test_a_file_as_people_save_it_reads_like_a_clean_one(write, text):
+    assert read_table(write(text)).to_frame().to_dict("list") == {
+        "id": ["01", "02", "03"],
+        "size": [2.5, 10.25, 7],
+        "egfr": [">=90", "N/A", 61],
+    }
+
+
+def test_lines_are_counted_through_titles_blanks_and_quoted_breaks(write):
+    table = read_table(write('Title\n\na,b,c\n1,"two\nlines",2\n\n \n3,x,4\n'))
+    assert [table.locate(row).line for row in (None, 0, 1)] == [3, 4, 8]
+
+
+def test_missing_and_repeated_names(write):
+    assert read_table(write("1,2.5,a\n7,3.5,b\n")).names == ["column_1", "column_2", "column_3"]
+    assert read_table(write(",a,a,b\n1,2,3,4\n")).names == ["column_1", "a", "a (2)", "b"]
+    assert read_table(write(",age\n0,50\n1,60\n")).names == ["column_1", "age"]
+    assert read_table(write('"a" "b"\n"1" 5 6\n"2" 7 8\n')).names == ["column_1", "a", "b"]
+    assert read_table(write("x,1950-03-04\ny,1960-01-01\n")).rows == 2
+    assert read_table(write("#,age,sex\n1,50,f\n2,60,m\n")).names == ["#", "age", "sex"]
+
+
+def test_a_comma_that_reads_either_way(write):
+    path = write("a;b\n1,234;x\n2,500;y\n")
+    with pytest.raises(InputError, match="--decimal"):
+        read_table(path)
+    assert read_table(path, decimal=",")["a"].numbers.tolist() == [1.234, 2.5]
+    assert read_table(path, decimal=".")["a"].numbers.tolist() == [1234, 2500]
+    assert read_table(write("a;b\n1,234;0.5\n"))["a"].numbers.tolist() == [1234]
+    assert read_table(write("a;b\n1,234;0,5\n"))["a"].numbers.tolist() == [1.234]
+
+
+def test_a_comma_in_one_column_never_multiplies_another_by_a_thousand(write):
+    path = write("gravity;temperature\n1.015;36,5\n")
+    with pytest.raises(InputError, match="--decimal"):
+        read_table(path)
+    assert read_table(path, decimal=".").to_frame().iloc[0].tolist() == [1.015, 36.5]
+
+
+def test_a_row_with_only_an_id_is_not_a_footnote(write):
+    assert read_table(write("id,a,b\nP1,1,2\nP2,3,4\n,,\nP3,,\n")).rows == 3
+
+
+RECORDS = [
+    {"id": 1, "lab": {"value": ">=90", "day": 3}, "ok": True},
+    {"id": 2, "lab": None, "ok": None},
+    {"id": 3, "lab": {"value": 0, "day": 1}, "tags": ["a"]},
+]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        json.dumps(RECORDS, indent=1),
+        "\n".join(map(json.dumps, RECORDS)),
+        json.dumps({"version": 1, "patients": RECORDS}),
+    ],
+)
+def test_nested_json(write, text):
+    table = read_table(write(text, "records.txt"))
+    assert table.names == ["id", "lab.value", "lab.day", "ok", "tags.0"]
+    assert table["lab.value"].states.tolist() == [State.CENSORED, State.MISSING, State.NUMERIC]
+    assert table["ok"].texts.tolist() == ["true", None, None]
+
+
+def test_json_keeps_the_text_of_numbers_and_the_line_of_records(write):
+    table = read_table(write('[\n{"a": 1.50, "b": "}{"},\n\n{"a": 1e2}]', "x.json"))
+    assert table["a"].texts.tolist() == ["1.50", "1e2"]
+    assert table.locate(1).line == 4
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("x.csv", "", "empty"),
+        ("x.csv", " \n\n", "empty"),
+        ("x.csv", ",,\n,,\n", "no rows"),
+        ("x.csv", "a,b\n", "no rows"),
+        ("x.csv", "a,b,c\n1,2,3\n4,5,6\n7,8", "Line 4 has 2 fields"),
+        ("x.csv", 'a,b\n1,x\n2,"y\n3,z\n4,w\n', "quote opened on line 3"),
+        ("x.csv", "a,b\né,1\n".encode("cp1252"), "--encoding"),
+        ("x.csv", "a,b\n1,2\n".encode("utf-16"), "--encoding"),
+        ("x.csv", ",".join(["a"] * 50_001), "50,000 columns"),
+        ("x.json", '[{"a": 1},\n{"a": }]', "line 2, column 7"),
+        ("x.json", "[]", "no rows"),
+        ("x.json", "[1, 2]", "not an object"),
+        ("x.json", '{"a": {"0": 1}}', "list of objects"),
+        ("x.json", '[{"a": 1, "a": 2}]', "twice"),
+        ("x.json", '[{"a.b": 1, "a": {"b": 2}}]', "both named 'a.b'"),
+        ("x.json", '[{"a": "\\ud800"}]', "surrogate"),
+        ("x.json", "[" + '{"a":' * 40 + "1" + "}" * 40 + "]", "nested deeper"),
+        ("x.json", "[" * 100_000, "nested deeper"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_bad_files_name_the_cause(write, name, content, message):
+    with pytest.raises(InputError, match=message):
+        read_table(write(content, name))
+
+
+def test_another_encoding_can_be_named(write):
+    assert read_table(write("é,b\nx,1\n".encode("cp1252")), encoding="cp1252").names == ["é", "b"]
+
+
+def test_an_oversized_file_is_refused(write, monkeypatch):
+    monkeypatch.setattr(read, "MOST_BYTES", 10)
+    with pytest.raises(InputError, match="larger than the limit"):
+        read_table(write(CLEAN))
+
+
+def test_public_text_tables_have_their_known_shapes():
+    tables = shared_json("data/public/truth.json")["tables"]
+    as_text = [each for each in tables if not each["path"].endswith((".xlsx", ".gz", ".dta"))]
+    assert len(as_text) > 25
+    for expected in as_text:
+        table = read_table(shared(f"data/public/{expected['path']}"))
+        assert (table.rows, len(table.names)) == (expected["rows"], expected["columns"])

@@ -1,0 +1,52 @@
+"""Every example in the manual and in the docstrings runs."""
+
+import doctest
+import pkgutil
+import re
+import shlex
+from importlib import import_module
+
+import pytest
+
+import radcheck
+from radcheck.audit.rules import RULES
+from radcheck.contracts import CONTRACT_NAMES
+
+from support import PROJECT
+
+BLOCK = re.compile(r"```(python|console)\n(.*?)```", re.S)
+PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if BLOCK.search(page.read_text("utf-8"))], ids=lambda p: p.name
+)
+def test_a_pages_examples(page, cli):
+    names = {}
+    for language, block in BLOCK.findall(page.read_text("utf-8")):
+        if language == "python":
+            exec(block, names)
+            for name in [name for name in names if name.startswith("test_")]:
+                names.pop(name)()
+            continue
+        for example in re.split(r"^\$ radcheck ", block, flags=re.M)[1:]:
+            command, _, shown = example.partition("\n")
+            result = cli(*shlex.split(command))
+            assert result.status in (0, 1), result.err
+            assert doctest.OutputChecker().check_output(shown, result.out, doctest.ELLIPSIS), (
+                result.out
+            )
+
+
+def test_docstring_examples():
+    found = pkgutil.walk_packages(radcheck.__path__, "radcheck.")
+    modules = [import_module(each.name) for each in found if each.name != "radcheck.__main__"]
+    results = [doctest.testmod(module) for module in modules]
+    assert sum(result.attempted for result in results) > 5
+    assert not sum(result.failed for result in results)
+
+
+def test_the_manual_lists_every_rule_and_contract():
+    for page, names in (("audit.md", RULES), ("contracts.md", CONTRACT_NAMES)):
+        text = (PROJECT / "docs" / page).read_text("utf-8")
+        assert [name for name in names if f"| `{name}` |" not in text] == []
