@@ -24,6 +24,8 @@ SEMICOLONS = CLEAN.replace(",", ";").replace(".", ",")
         "sep=;\n" + SEMICOLONS,
         "Kidney study, final\n\n" + CLEAN,
         "Kidney study,,\n,,\n" + CLEAN + ",,\nSource: registry,,\n",
+        CLEAN + "Total,19.75,61\n",
+        CLEAN.replace("egfr\n", "egfr\n,cm,-\n"),
         "# one,two,three\n" + CLEAN,
         CLEAN.replace("\n", "\n\n  \n"),
         CLEAN.replace("\n", ",,\n"),

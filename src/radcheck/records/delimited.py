@@ -52,6 +52,8 @@ def read_delimited(text: str) -> Grid:
             )
 
     kept = (filled[fitting] > 0) & (fitting < end)
+    if kept.sum() > 1 and _is_a_total(columns[in_use.index(True)], int(np.flatnonzero(kept)[-1])):
+        kept[np.flatnonzero(kept)[-1]] = False
     if not kept.all():
         columns = [encode(column.filter(kept).dictionary_decode()) for column in columns]
     row_lines = lines[fitting[kept]]
@@ -102,6 +104,14 @@ def _end_of_table(filled: NDArray[np.intp], prose: NDArray[np.bool_], width: int
     after = int(rows[-1]) + 1
     blanks = np.flatnonzero(filled[after:] == 0)
     return after + int(blanks[0]) if len(blanks) else len(filled)
+
+
+def _is_a_total(first_column: pa.DictionaryArray, row: int) -> bool:
+    """Whether this row is a spreadsheet's closing sum. A level called "total" would recur."""
+    codes = first_column.indices.to_numpy()
+    label = first_column[row].as_py().strip(" :").casefold()
+    only_one = (codes == codes[row]).sum() == 1 and 2 * len(first_column.dictionary) > len(codes)
+    return label in ("total", "totals", "grand total", "sum") and bool(only_one)
 
 
 def _refuse_unclosed_quote(

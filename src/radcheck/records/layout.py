@@ -15,6 +15,7 @@ _ROWS_SURVEYED = 60
 _CHARACTERS_SURVEYED = 8 * 1024**2
 # On a tie the earlier wins: a comma is the likeliest to occur inside cells.
 _SEPARATORS = "\t;|,"
+_NO_UNIT = re.compile(r"[-–]|units?|\(\D*\)", re.IGNORECASE)
 _DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?[-/.]\d\d?[-/.]\d{2,4}")
 
 
@@ -77,6 +78,8 @@ def find_layout(text: str) -> Layout:
     # TCGA Biotab files follow the names with a row of aliases and a row of CDE identifiers.
     if len(data) > 1 and any(cell.startswith("CDE_ID:") for cell in data[1].cells):
         data = data[2:]
+    elif len(data) > 1 and _gives_units(data[0], data[1:]):
+        data = data[1:]
     if not data:
         raise InputError("There is a header but no rows of data.")
     if len(header.cells) < width and not any(any(row.cells[len(header.cells) :]) for row in data):
@@ -124,6 +127,17 @@ def _is_number(text: str) -> bool:
 
 def _is_name(text: str) -> bool:
     return parse_cell(text).state is State.SENTINEL and not (_is_number(text) or is_excuse(text))
+
+
+def _gives_units(row: _Row, below: list[_Row]) -> bool:
+    """Whether `row` holds only units, above columns of numbers, and so describes no patient."""
+    below = [each for each in below[:10] if len(each.cells) == len(row.cells)]
+    written = {at: cell.strip() for at, cell in enumerate(row.cells) if cell.strip()}
+    return len(written) > 1 and all(
+        _NO_UNIT.fullmatch(cell)
+        or (_is_name(cell) and 2 * sum(_is_number(each.cells[at]) for each in below) > len(below))
+        for at, cell in written.items()
+    )
 
 
 def _looks_like_data(row: _Row, below: list[_Row]) -> bool:

@@ -39,25 +39,25 @@ def decimal_marks(
     """Each column's decimal mark, from its distinct texts.
 
     A column's own cells decide where they can, and `declared` decides the rest. Without it,
-    `1,234` follows the other columns; `1.234` beside decimal commas is refused, because reading
-    it as thousands on another column's evidence could be wrong by a factor of 1000.
+    `1,234` follows the other columns if they agree. `1.234` beside decimal commas is refused:
+    reading it as thousands on another column's evidence could be wrong by a factor of 1000.
     """
     if declared != "," and not any(_holds(texts, ",").true_count for texts in columns.values()):
         return dict.fromkeys(columns, ".")
     leans = {name: _lean_to_comma(texts) for name, texts in columns.items()}
-    table_lean = sum(leans.values())
+    commas, points = 1 in leans.values(), -1 in leans.values()
     marks: dict[str, DecimalMark] = {}
     for name, texts in columns.items():
         marks[name] = "," if leans[name] > 0 else "."
         if leans[name] == 0 and (example := _reads_either_way(texts)):
-            unsettled = table_lean == 0 if "," in example else table_lean > 0
+            unsettled = commas == points if "," in example else commas
             if unsettled and not declared:
                 raise InputError(
                     f"Column {name!r} holds {example!r}, whose mark could set off decimals or "
                     "thousands. Give the decimal mark: --decimal , or --decimal . "
                     "(in Python, decimal=)."
                 )
-            marks[name] = declared or ("," if table_lean > 0 else ".")
+            marks[name] = declared or ("," if commas else ".")
     return marks
 
 
