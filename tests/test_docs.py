@@ -41,7 +41,7 @@ def test_a_pages_examples(page, cli):
 def test_docstring_examples():
     found = pkgutil.walk_packages(radcheck.__path__, "radcheck.")
     modules = [import_module(each.name) for each in found if each.name != "radcheck.__main__"]
-    results = [doctest.testmod(module) for module in modules]
+    results = [doctest.testmod(module, optionflags=doctest.ELLIPSIS) for module in modules]
     assert sum(result.attempted for result in results) > 5
     assert not sum(result.failed for result in results)
 

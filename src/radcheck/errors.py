@@ -14,6 +14,10 @@ class InputError(RadcheckError, ValueError):
     """radcheck was given something it cannot work with, so nothing was assessed."""
 
 
+class NoFiniteEstimate(InputError):
+    """The likelihood keeps rising as a parameter grows, so any number returned would be false."""
+
+
 class ContractFailure(RadcheckError, AssertionError):
     """The function under test broke its contract."""
 

@@ -26,3 +26,22 @@ def critical_value(level: float) -> float:
 def wald(value: float, se: float, level: float = 0.95) -> Estimate:
     margin = critical_value(level) * se
     return Estimate(float(value), float(value - margin), float(value + margin), float(se))
+
+
+@dataclass(frozen=True)
+class ChiSquared:
+    """A test statistic with its degrees of freedom."""
+
+    statistic: float
+    df: int
+
+    @property
+    def p(self) -> float:
+        from scipy.special import chdtrc
+
+        return float(chdtrc(self.df, self.statistic))
+
+    def __repr__(self) -> str:
+        return (
+            f"{type(self).__name__}(statistic={self.statistic:.4g}, df={self.df}, p={self.p:.3g})"
+        )

@@ -10,6 +10,9 @@ from radcheck.report.verdicts import verdict_json, verdict_text
 def task_text(result: TaskScore) -> str:
     if result.verdict is None:
         return paragraph(result.problem or "")
+    reasons = [each.reason for each in result.verdict.properties]
+    if all("raised NotImplementedError" in reason for reason in reasons):
+        return paragraph(f"Not written yet. {reasons[0]}")
     return verdict_text(result.verdict)
 
 

@@ -92,7 +92,7 @@ def cumulative_incidence(
 def aalen_johansen(at_risk: Floats, events: Floats, competing: Floats) -> tuple[Floats, Floats]:
     """Survival from every cause, and the incidence of one, from the counts at each time."""
     event_free = product_limit(at_risk, events + competing)
-    incidence = np.cumsum(just_before(event_free, 1.0) * ratio(events, at_risk))
+    incidence = np.cumsum(just_before(event_free, 1.0) * ratio(events, at_risk), axis=0)
     return event_free, np.minimum(incidence, 1.0)
 
 

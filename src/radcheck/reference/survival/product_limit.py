@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
@@ -15,6 +15,7 @@ from radcheck.reference.intervals import Estimate, critical_value, wald
 from radcheck.reference.survival.risk_sets import (
     RiskSets,
     case_weights,
+    from_here_on,
     just_before,
     ratio,
     step_at,
@@ -39,7 +40,8 @@ class KaplanMeier(Frozen):
     se: Floats
     limits: Scale
     level: float
-    _sampled: _SampledRows | None = field(default=None)
+    censored: Floats
+    _sampled: _SampledRows | None
 
     def at(self, times: ArrayLike) -> Floats:
         """S(t) = P(T > t): 1 before the first time, flat after the last."""
@@ -73,7 +75,7 @@ class KaplanMeier(Frozen):
                 f"`horizon` must lie within follow-up, (0, {self.times[-1]:g}], not at {horizon}."
             )
         edges = np.minimum(np.append(self.times, max(horizon, self.times[-1])), horizon)
-        area_after = np.cumsum((np.diff(edges) * self.survival)[::-1])[::-1]
+        area_after = from_here_on(np.diff(edges) * self.survival)
         if self._sampled:
             variance = self._sampled.variance_of_sum(area_after)
         else:
@@ -122,6 +124,7 @@ def kaplan_meier(
     sets, event, weights = RiskSets(time, entry), binary("event", event), case_weights(weights)
     at_risk = sets.at_risk(weights)
     events = sets.leaving(event if weights is None else weights * event)
+    censored = sets.leaving(weights) - events
     sampled = None
     if weights is not None and (weights % 1).any():
         # Sums of fractions round, and "everyone at risk failed" must stay exact.
@@ -132,11 +135,11 @@ def kaplan_meier(
         sampled.log_variance() if sampled else np.cumsum(_greenwood_terms(at_risk, events))
     )
     se = np.where(survival > 0, survival * np.sqrt(log_variance), np.nan)
-    return KaplanMeier(sets.times, at_risk, events, survival, se, limits, level, sampled)
+    return KaplanMeier(sets.times, at_risk, events, survival, se, limits, level, censored, sampled)
 
 
 def product_limit(at_risk: Floats, events: Floats) -> Floats:
-    return np.cumprod(1 - ratio(events, at_risk), dtype=np.float64)
+    return np.cumprod(1 - ratio(events, at_risk), axis=0, dtype=np.float64)
 
 
 def survival_limits(

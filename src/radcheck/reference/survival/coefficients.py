@@ -1,0 +1,67 @@
+"""Log hazard ratios with their covariance, as Cox and Fine-Gray models report them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from radcheck.errors import unknown
+from radcheck.reference.arrays import Floats, Frozen, data_frame
+from radcheck.reference.intervals import ChiSquared, Estimate, wald
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Coefficients(Frozen):
+    terms: tuple[str, ...]
+    """The columns of a data frame, or x0, x1, ..."""
+    coef: Floats
+    covariance: Floats
+    n: int
+    events: int
+    loglik: float
+    loglik_null: float
+
+    @property
+    def se(self) -> Floats:
+        return np.sqrt(np.diag(self.covariance))
+
+    @property
+    def p(self) -> Floats:
+        return np.array([ChiSquared(z**2, 1).p for z in self.coef / self.se])
+
+    @property
+    def wald_test(self) -> ChiSquared:
+        z, correlation = self.coef / self.se, self.covariance / np.outer(self.se, self.se)
+        return ChiSquared(float(z @ np.linalg.solve(correlation, z)), len(z))
+
+    def position(self, term: str | int) -> int:
+        if isinstance(term, str) and term not in self.terms:
+            raise unknown("term", term, self.terms)
+        return self.terms.index(term) if isinstance(term, str) else term
+
+    def hazard_ratio(self, term: str | int = 0, level: float = 0.95) -> Estimate:
+        """For one more unit of `term`, with Wald limits."""
+        log = wald(self.coef[self.position(term)], self.se[self.position(term)], level)
+        with np.errstate(over="ignore"):
+            return Estimate(*np.exp([log.value, log.lower, log.upper]).tolist())
+
+    def to_frame(self) -> pd.DataFrame:
+        ratios = [self.hazard_ratio(at) for at in range(len(self.terms))]
+        columns = {
+            "coef": self.coef,
+            "se": self.se,
+            "hazard_ratio": [each.value for each in ratios],
+            "lower": [each.lower for each in ratios],
+            "upper": [each.upper for each in ratios],
+            "p": self.p,
+        }
+        return data_frame(columns, list(self.terms))
+
+    def __repr__(self) -> str:
+        table = self.to_frame().to_string(float_format="{:.4g}".format)
+        return f"{type(self).__name__}({self.n} rows, {self.events} events)\n{table}"

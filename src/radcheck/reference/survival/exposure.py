@@ -1,0 +1,102 @@
+"""Exposure that begins during follow-up, handled without immortal time.
+
+To be treated on day 60 one must live to day 60. Calling that patient treated from day 0 credits
+the treatment with 60 days in which death was impossible.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from radcheck.errors import InputError
+from radcheck.reference.arrays import (
+    Flags,
+    Floats,
+    Frozen,
+    Integers,
+    binary,
+    data_frame,
+    paired,
+    refuse,
+    vector,
+)
+from radcheck.reference.survival.risk_sets import SAME_TIME, follow_up
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class ExposureRows(Frozen):
+    """Rows for `cox(rows.time, rows.event, rows.exposed, entry=rows.entry)`."""
+
+    patient: Integers
+    """Each row's position in the input, for looking up other covariates."""
+    entry: Floats
+    time: Floats
+    event: Flags
+    exposed: Flags
+
+    def to_frame(self) -> pd.DataFrame:
+        return data_frame(vars(self))
+
+    def __repr__(self) -> str:
+        return (
+            f"ExposureRows({len(self.time)} rows of {len(np.unique(self.patient))} patients, "
+            f"{self.exposed.sum()} exposed, {self.event.sum()} events)"
+        )
+
+
+def landmark(time: ArrayLike, event: ArrayLike, exposed_at: ArrayLike, at: float) -> ExposureRows:
+    """Keep those still followed after `at`, class them as they were then, and restart the clock.
+
+    `exposed_at` is NaN for someone never exposed. Exposure at the landmark itself counts; anyone
+    exposed later stays in the unexposed group.
+
+    >>> rows = landmark([1, 5, 9], [1, 1, 0], [np.nan, 2, 3], at=2)
+    >>> rows.time, rows.exposed
+    (array([3., 7.]), array([ True, False]))
+    """
+    time, event, exposed_at = _exposure_data(time, event, exposed_at)
+    (at,) = follow_up([at], "at")
+    kept = np.flatnonzero(time > at * (1 + SAME_TIME))
+    if not len(kept):
+        raise InputError(f"No one is followed past the landmark, `at` = {at:g}.")
+    exposed = exposed_at[kept] <= at * (1 + SAME_TIME)
+    return ExposureRows(kept, np.zeros(len(kept)), time[kept] - at, event[kept], exposed)
+
+
+def time_varying_exposure(time: ArrayLike, event: ArrayLike, exposed_at: ArrayLike) -> ExposureRows:
+    """Split each patient's follow-up into (0, exposed_at], unexposed, and (exposed_at, time].
+
+    Exposure at the very time of exit comes too late to count. Someone censored at time 0 has no
+    follow-up, and so no row.
+    """
+    time, event, exposed_at = _exposure_data(time, event, exposed_at)
+    refuse("time", event & (time == 0), "is 0 for an event", "Add a constant to every time.")
+    switches = exposed_at * (1 + SAME_TIME) < time
+    switch = np.where(switches, exposed_at, time)
+    before, after = np.flatnonzero(switch > 0), np.flatnonzero(switches)
+    patient = np.concatenate([before, after])
+    columns = (
+        patient,
+        np.concatenate([np.zeros(len(before)), switch[after]]),
+        np.concatenate([switch[before], time[after]]),
+        np.concatenate([(event & ~switches)[before], event[after]]),
+        np.arange(len(patient)) >= len(before),
+    )
+    order = np.argsort(patient, kind="stable")
+    return ExposureRows(*(np.asarray(column)[order] for column in columns))
+
+
+def _exposure_data(
+    time: ArrayLike, event: ArrayLike, exposed_at: ArrayLike
+) -> tuple[Floats, Flags, Floats]:
+    paired(time=time, event=event, exposed_at=exposed_at)
+    exposed_at = vector("exposed_at", exposed_at, allow_nan=True)
+    refuse("exposed_at", exposed_at < 0, "is negative", "Use 0 for exposure from the start.")
+    return follow_up(time), binary("event", event), exposed_at

@@ -1,0 +1,234 @@
+"""Concordance: how often, of two patients, the one with the higher risk score fails first."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from radcheck.errors import InputError, unknown
+from radcheck.reference.arrays import Flags, Floats, Integers, Seed, binary, labels, paired, vector
+from radcheck.reference.intervals import Estimate, critical_value, wald
+from radcheck.reference.survival.censoring import still_followed
+from radcheck.reference.survival.inversions import inversions
+from radcheck.reference.survival.risk_sets import (
+    RiskSets,
+    case_weights,
+    follow_up,
+    from_here_on,
+    just_before,
+    position_after,
+    ratio,
+    require_events,
+    sum_by,
+)
+
+Method = Literal["harrell", "uno"]
+
+
+@dataclass(frozen=True)
+class Concordance:
+    """C = (concordant + tied_risk / 2) / (concordant + discordant + tied_risk)."""
+
+    value: float
+    se: float
+    concordant: float
+    discordant: float
+    tied_risk: float
+    tied_time: float
+    """Two events at one time, which are not compared."""
+    tied_both: float
+
+    def interval(self, level: float = 0.95) -> Estimate:
+        return wald(self.value, self.se, level)
+
+
+def concordance(
+    time: ArrayLike,
+    event: ArrayLike,
+    risk: ArrayLike,
+    *,
+    method: Method = "harrell",
+    horizon: float | None = None,
+    entry: ArrayLike | None = None,
+    strata: ArrayLike | None = None,
+    weights: ArrayLike | None = None,
+    cluster: ArrayLike | None = None,
+) -> Concordance:
+    """Compare each event with everyone who outlasts it; a higher `risk` should fail first.
+
+    As in R's `concordance`, a censoring outlasts an event at the same time, two events at one time
+    are not compared, and tied scores count one half. Uno's version weights a pair by 1/G(t-)², so
+    that it does not depend on the censoring. Only events up to `horizon` count. The error is the
+    infinitesimal jackknife, with G taken as fixed.
+
+    >>> concordance([1, 2, 3, 4], [1, 0, 1, 0], [4, 1, 2, 3]).value
+    0.75
+    """
+    paired(
+        time=time,
+        event=event,
+        risk=risk,
+        entry=entry,
+        strata=strata,
+        weights=weights,
+        cluster=cluster,
+    )
+    sets, event, weights = (
+        RiskSets(time, entry, strata),
+        binary("event", event),
+        case_weights(weights),
+    )
+    clusters = None if cluster is None else labels("cluster", cluster)[1]
+    by_time = _time_weights(sets, event, weights, method, horizon)
+    return concordance_in(sets, event, vector("risk", risk), weights, clusters, by_time)
+
+
+def concordance_in(
+    sets: RiskSets,
+    event: Flags,
+    risk: Floats,
+    weights: Floats | None,
+    clusters: Integers | None,
+    by_time: Floats | None = None,
+) -> Concordance:
+    require_events(event)
+    weights = np.ones(len(event)) if weights is None else weights
+    as_event = weights * event if by_time is None else weights * event * by_time[sets.last]
+    pairs = _Pairs(sets, event, risk)
+    credit, comparable, tied_risk, tied_both = pairs.by_row(weights, as_event)
+    # Each pair has been counted from both of its ends.
+    total, credited = comparable.sum() / 2, credit.sum() / 2
+    if not total > 1e-9 * weights.min() ** 2:
+        raise InputError("No pair can be compared: no one outlasts an event that counts.")
+    value = credited / total
+    influence = (credit - value * comparable) / total
+    if clusters is not None:
+        influence = np.bincount(clusters, influence)
+    same_time = (sets.leaving(as_event) @ sets.leaving(weights * event) - as_event @ weights) / 2
+    concordant = credited - tied_risk / 2
+    counts = (
+        concordant,
+        total - concordant - tied_risk,
+        tied_risk,
+        same_time - tied_both,
+        tied_both,
+    )
+    return Concordance(float(value), float(np.sqrt(influence @ influence)), *map(float, counts))
+
+
+def compare_concordance(
+    time: ArrayLike,
+    event: ArrayLike,
+    risk: ArrayLike,
+    baseline: ArrayLike,
+    *,
+    method: Method = "harrell",
+    horizon: float | None = None,
+    resamples: int = 2000,
+    level: float = 0.95,
+    rng: Seed,
+) -> Estimate:
+    """C of `risk` minus C of `baseline`, with a percentile interval from a paired bootstrap.
+
+    Both scores meet the same resampled patients, so the noise that they share cancels. The scores
+    are taken as fixed: give those of held-out patients.
+    """
+    paired(time=time, event=event, risk=risk, baseline=baseline)
+    critical_value(level)
+    if resamples < 100:
+        raise InputError(f"`resamples` must be at least 100, not {resamples}.")
+    sets, event, rng = RiskSets(time), binary("event", event), np.random.default_rng(rng)
+    require_events(event)
+    first = _Pairs(sets, event, vector("risk", risk))
+    second = _Pairs(sets, event, vector("baseline", baseline))
+
+    def difference(copies: Floats) -> float:
+        by_time = _time_weights(sets, event, copies, method, horizon)
+        as_event = copies * event * (1.0 if by_time is None else by_time[sets.last])
+        (ours, pairs, *_), (theirs, *_) = (
+            each.by_row(copies, as_event) for each in (first, second)
+        )
+        return (ours.sum() - theirs.sum()) / pairs.sum() if pairs.sum() > 0 else np.nan
+
+    n = len(event)
+    draws = np.array([difference(sum_by(rng.integers(n, size=n), n)) for _ in range(resamples)])
+    if np.isnan(draws).mean() > 0.01:
+        raise InputError("There are too few events to bootstrap: many resamples have no pair.")
+    lower, upper = np.nanquantile(draws, [(1 - level) / 2, (1 + level) / 2]).tolist()
+    return Estimate(float(difference(np.ones(n))), lower, upper, float(np.nanstd(draws, ddof=1)))
+
+
+def _time_weights(
+    sets: RiskSets, event: Flags, weights: Floats | None, method: Method, horizon: float | None
+) -> Floats | None:
+    if method not in ("harrell", "uno"):
+        raise unknown("method", method, ("harrell", "uno"))
+    if method == "harrell" and horizon is None:
+        return None
+    by_time = np.ones(len(sets.times))
+    if method == "uno":
+        if sets.first is not None:
+            raise InputError("Uno's concordance is not available with `entry` or `strata`.")
+        by_time = ratio(by_time, just_before(still_followed(sets, event, weights), 1.0) ** 2)
+    if horizon is not None:
+        distinct = np.unique(sets.times)
+        later = distinct[position_after(distinct, follow_up([horizon], "horizon"))[0] :]
+        by_time[np.isin(sets.times, later)] = 0
+    return by_time
+
+
+class _Pairs:
+    """Rows arranged so that a concordant pair is an inversion.
+
+    A row's key is the number of event times that it outlasts, so an event is compared with exactly
+    the rows of larger key. A late entrant also gets a copy of negative weight, keyed by the event
+    times before its entry, which cancels its pairs with those events.
+    """
+
+    def __init__(self, sets: RiskSets, event: Flags, risk: Floats) -> None:
+        self._late = sets.first is not None
+        event_times = np.cumsum(sets.leaving(event) > 0)
+        keys: Integers = event_times.take(sets.last) - event.astype(np.intp)
+        if sets.first is not None:
+            keys = np.concatenate([keys, np.append(0, event_times).take(sets.first)])
+            risk = np.tile(risk, 2)
+        self._order = np.argsort(risk)
+        in_order = risk.take(self._order)
+        rank = np.append(0, np.cumsum(in_order[1:] != in_order[:-1]))
+        self._rank = rank if rank[-1] + 1 < len(rank) else None
+        if self._rank is not None:
+            # Among equal scores, larger keys first: every tied pair is then an inversion too.
+            self._order = self._order[np.argsort(rank * (keys.max() + 1) - keys[self._order])]
+        self._keys = keys.take(self._order)
+
+    def by_row(self, weights: Floats, as_event: Floats) -> tuple[Floats, Floats, float, float]:
+        """Each row's credit and its comparable pairs; then all pairs tied on risk, and on both."""
+        if self._late:
+            weights, as_event = np.append(weights, -weights), np.append(as_event, 0 * as_event)
+        keys, u, v = self._keys, weights.take(self._order), as_event.take(self._order)
+        u_by_key, v_by_key = np.bincount(keys, u), np.bincount(keys, v)
+        outlasting = from_here_on(u_by_key.astype(np.float64)) - u_by_key
+        comparable = v * outlasting.take(keys) + u * (np.cumsum(v_by_key) - v_by_key).take(keys)
+        credit, tied_risk, tied_both = inversions(keys, u, v), 0.0, 0.0
+        if self._rank is not None:
+            tied, tied_both = _tied_on_risk(self._rank, keys, u, v)
+            credit, tied_risk = credit - tied / 2, tied.sum() / 2
+        return self._in_row_order(credit), self._in_row_order(comparable), tied_risk, tied_both
+
+    def _in_row_order(self, values: Floats) -> Floats:
+        rows = np.empty(len(values))
+        rows[self._order] = values
+        return rows.reshape(2, -1).sum(axis=0) if self._late else rows
+
+
+def _tied_on_risk(rank: Integers, keys: Integers, u: Floats, v: Floats) -> tuple[Floats, float]:
+    """Each item's comparable pairs within its run of equal scores, and all pairs tied on both."""
+    cell = np.append(0, np.cumsum((np.diff(rank) != 0) | (np.diff(keys) != 0)))
+    u_before, v_before = np.append(0, np.cumsum(u)), np.append(0, np.cumsum(v))
+    run_end, cell_end = np.cumsum(np.bincount(rank)), np.cumsum(np.bincount(cell))
+    run_start, cell_start = np.append(0, run_end)[rank], np.append(0, cell_end)[cell]
+    tied = v * (u_before[cell_start] - u_before[run_start])
+    tied += u * (v_before[run_end[rank]] - v_before[cell_end[cell]])
+    both = (np.bincount(cell, v) @ np.bincount(cell, u * (v > 0)) - v @ u) / 2
+    return tied, float(both)
