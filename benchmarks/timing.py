@@ -46,7 +46,7 @@ def table(*headings):
 def row(*cells):
     print(
         "|",
-        " | ".join(f"{c:.3g}" if isinstance(c, float) else str(c) for c in cells),
+        " | ".join(f"{float(f'{c:.3g}'):g}" if isinstance(c, float) else str(c) for c in cells),
         "|",
         flush=True,
     )

@@ -14,6 +14,7 @@ from radcheck.checks.cells import (
 from radcheck.checks.columns import category, measurement
 from radcheck.checks.indicators import indicator
 from radcheck.checks.loading import load_schema
+from radcheck.checks.outcomes import time_to_event
 from radcheck.checks.rows import not_after, not_applicable_when, unique_key
 
 __all__ = [
@@ -28,5 +29,6 @@ __all__ = [
     "not_applicable_when",
     "not_constant",
     "numbers_between",
+    "time_to_event",
     "unique_key",
 ]

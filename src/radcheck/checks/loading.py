@@ -14,7 +14,9 @@ def load_schema(name_or_file: str | Path) -> pa.DataFrameSchema:
     """A shipped schema such as "kits19", or the one that a Python file calls `schema`."""
     path = Path(name_or_file)
     if path.suffix != ".py":
-        built_in = {file.stem: file for file in sorted(shipped("schemas").glob("*.py"))}
+        built_in = {
+            file.stem.replace("_", "-"): file for file in sorted(shipped("schemas").glob("*.py"))
+        }
         if str(name_or_file) not in built_in:
             raise unknown("schema", str(name_or_file), built_in)
         path = built_in[str(name_or_file)]

@@ -50,7 +50,7 @@ def unique_key(*columns: str) -> pa.Check:
     return build(test, "unique_key", columns, declares=["repeated-subjects"], columns=columns)
 
 
-def not_after(earlier: str, later: str) -> pa.Check:
+def not_after(earlier: str, later: str, *, strictly: bool = False) -> pa.Check:
     """`earlier` ≤ `later` wherever both are known. Both hold numbers, or both ISO 8601 dates.
 
     Any other text fails: 01/02/2024 could be either of two days. A date without a time stands
@@ -61,12 +61,15 @@ def not_after(earlier: str, later: str) -> pa.Check:
         first, second = (Column.from_series(column_of(frame, name)) for name in (earlier, later))
         absent = (State.MISSING, State.NOT_APPLICABLE)
         unknown = np.isin(first.states, absent) | np.isin(second.states, absent)
-        in_order = first.numbers <= second.numbers
+        before = np.less if strictly else np.less_equal
+        in_order = before(first.numbers, second.numbers)
         if first.has(State.LABEL) or second.has(State.LABEL):
-            in_order |= _span(first)[0] <= _span(second)[1]
+            in_order |= before(_span(first)[0], _span(second)[1])
         return pd.Series(unknown | in_order, index=frame.index)
 
-    return build(test, "not_after", (earlier, later), columns=[earlier, later])
+    return build(
+        test, "before" if strictly else "not_after", (earlier, later), columns=[earlier, later]
+    )
 
 
 def _span(column: Column) -> tuple[NDArray[Any], NDArray[Any]]:

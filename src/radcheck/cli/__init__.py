@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from radcheck.cli import checking, data, demo, labs
+from radcheck.cli import checking, data, demo, labs, studies
 from radcheck.errors import InputError
 from radcheck.report.terminal import printable
 
@@ -23,6 +23,7 @@ app = typer.Typer(
 for command in (demo.demo, checking.audit, checking.verify, checking.explain):
     app.command()(command)
 app.add_typer(labs.app, name="lab")
+app.add_typer(studies.app, name="reproduce")
 app.add_typer(data.app, name="data")
 
 

@@ -56,17 +56,22 @@ def verify(
     context: typer.Context,
     contract: Annotated[str, typer.Argument(help="`radcheck explain` lists them.")],
     function: Annotated[str, typer.Argument(help="FILE.py:FUNCTION or MODULE:FUNCTION.")],
+    option: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=VALUE", help="A convention, as in ties=breslow."),
+    ] = None,
     seed: Annotated[int, typer.Option(help="Chooses the generated cases.")] = 0,
     form: FormatOption = Format.TEXT,
     output: OutputOption = None,
 ) -> None:
     """Check a function against a contract."""
-    from radcheck.contracts import verify
+    from radcheck.contracts import get_contract, verify
     from radcheck.report.verdicts import verdict_json, verdict_text
 
     refuse_to_overwrite(output, [Path(function.rpartition(":")[0])])
     keep_hypothesis_out_of_the_working_directory(context)
-    verdict = verify(contract, function, seed=seed)
+    options = {name: value for name, _, value in (each.partition("=") for each in option or [])}
+    verdict = verify(get_contract(contract, **options), function, seed=seed)
     emit(form, output, lambda: verdict_text(verdict), lambda: verdict_json(verdict))
     raise typer.Exit(int(not verdict.passed))
 

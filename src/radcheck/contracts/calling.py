@@ -97,6 +97,8 @@ def import_quietly(file_or_module: str) -> ModuleType:
             sys.path.append(str(Path.cwd()))
         try:
             return import_module(file_or_module)
+        except InputError:
+            raise
         except (Exception, SystemExit) as error:
             problem = describe(error, None)
             raise InputError(f"{file_or_module} could not be imported: {problem}") from error

@@ -1,7 +1,8 @@
 """The one list of contracts. Each is built by `contract()` in the module of the same name."""
 
-import inspect
+from collections.abc import Callable
 from importlib import import_module
+from typing import get_args, get_type_hints
 
 from radcheck.contracts.contract import Contract
 from radcheck.errors import unknown
@@ -12,17 +13,36 @@ CONTRACT_NAMES = (
     "out-of-fold-scores",
     "kaplan-meier",
     "cumulative-incidence",
+    "logrank",
+    "cox",
+    "concordance",
+    "fine-gray",
+    "landmark",
+    "endpoint",
+    "growth-fit",
 )
 
 
-def get_contract(name: str, **options: str) -> Contract:
+def get_contract(name: str, /, **options: str) -> Contract:
     """A contract by name. Options choose among documented conventions."""
-    if name not in CONTRACT_NAMES:
-        raise unknown("contract", name, CONTRACT_NAMES)
-    build = import_module(f"radcheck.contracts.{name.replace('-', '_')}").contract
-    known = inspect.signature(build).parameters
-    for option in options:
+    known = options_of(name)
+    for option, value in options.items():
         if option not in known:
             raise unknown(f"{name} option", option, known)
-    contract: Contract = build(**options)
-    return contract
+        if value not in known[option]:
+            raise unknown(f"value of {option}", str(value), known[option])
+    return _builder(name)(**options)
+
+
+def options_of(name: str) -> dict[str, tuple[str, ...]]:
+    """Each option's values, the default first. They are the `Literal`s of `contract()`."""
+    hints = get_type_hints(_builder(name))
+    return {option: get_args(hint) for option, hint in hints.items() if option != "return"}
+
+
+def _builder(name: str) -> Callable[..., Contract]:
+    if name not in CONTRACT_NAMES:
+        raise unknown("contract", name, CONTRACT_NAMES)
+    module = import_module(f"radcheck.contracts.{name.replace('-', '_')}")
+    build: Callable[..., Contract] = module.contract
+    return build

@@ -9,6 +9,7 @@ from __future__ import annotations
 import inspect
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial, update_wrapper
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from numpy.typing import NDArray
@@ -18,6 +19,9 @@ from radcheck.reference.arrays import Floats
 
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
+
+# Far above any reordering of sums, and far below any difference of method on small inputs.
+TOLERANCE = 1e-9
 
 Case: TypeAlias = dict[str, Any]
 """Numbers, strings and lists of them: nothing that JSON could not hold."""
@@ -82,6 +86,8 @@ class Contract:
     """A naive loop that reads like the definition."""
     properties: Sequence[Property]
     mistakes: Sequence[Mistake]
+    tolerance: float = TOLERANCE
+    """How closely a function's outputs must match a known mistake's for it to be named."""
     shrink_budget: int = 300
     """How many more cases may be tried in search of a smaller failure."""
     witnesses: Sequence[Property] = ()
@@ -107,5 +113,11 @@ class Contract:
         return replace(self, properties=chosen, witnesses=left_out)
 
 
-def mistakes(*functions: Function) -> list[Mistake]:
-    return [Mistake(function) for function in functions]
+def mistakes(*functions: Function, **options: Any) -> list[Mistake]:
+    """`options` are passed on to every function, for a contract that has conventions to choose."""
+    return [Mistake(configured(function, **options)) for function in functions]
+
+
+def configured(function: Function, **options: Any) -> Function:
+    """`function` with these keywords fixed, keeping its name and docstring."""
+    return update_wrapper(partial(function, **options), function) if options else function

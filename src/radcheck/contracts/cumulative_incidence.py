@@ -5,9 +5,17 @@ from collections.abc import Sequence
 import numpy as np
 
 from radcheck.contracts import follow_up, kaplan_meier
-from radcheck.contracts.contract import Call, Case, Contract, Mismatch, Property, mistakes
+from radcheck.contracts.contract import (
+    TOLERANCE,
+    Call,
+    Case,
+    Contract,
+    Mismatch,
+    Property,
+    mistakes,
+)
 from radcheck.contracts.drawing import one_of, record, seeds
-from radcheck.contracts.judging import TOLERANCE, agrees_with, differs
+from radcheck.contracts.judging import agrees_with, differs
 from radcheck.reference.arrays import Floats, Integers
 from radcheck.reference.survival import constant_hazard_incidence, cumulative_incidence
 from radcheck.simulate.survival import competing_risks

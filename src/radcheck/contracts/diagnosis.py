@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 
 from radcheck.contracts.calling import Caller, NoAnswer
 from radcheck.contracts.contract import Contract, Mistake
@@ -24,11 +25,11 @@ def diagnose(
     answered = [trial for each in trials for trial in each if trial.answered]
     matches = []
     for mistake in contract.mistakes:
-        caller = Caller(contract, mistake.function)
-        if not _reproduces(caller, shown):
+        reproduces = partial(_reproduces, Caller(contract, mistake.function), contract.tolerance)
+        if not reproduces(shown):
             continue
-        if sum(_reproduces(caller, trial) for trial in failures) >= _SHARE_TO_MATCH * len(failures):
-            matches.append((sum(_reproduces(caller, trial) for trial in answered), mistake))
+        if sum(reproduces(trial) for trial in failures) >= _SHARE_TO_MATCH * len(failures):
+            matches.append((sum(reproduces(trial) for trial in answered), mistake))
     if matches:
         return Diagnosis(max(matches, key=lambda match: match[0])[1], same_outputs=True)
 
@@ -37,11 +38,11 @@ def diagnose(
     return Diagnosis(Mistake(suspect), same_outputs=False) if suspect else None
 
 
-def _reproduces(caller: Caller, trial: Trial) -> bool:
+def _reproduces(caller: Caller, tolerance: float, trial: Trial) -> bool:
     for call, outcome in zip(trial.calls, trial.outcomes, strict=True):
         theirs = caller(call)
         if isinstance(theirs, NoAnswer) or isinstance(outcome, NoAnswer):
             return False
-        if not close(theirs, outcome):
+        if not close(theirs, outcome, tolerance):
             return False
     return True

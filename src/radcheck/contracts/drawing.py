@@ -15,6 +15,7 @@ from hypothesis import strategies as st
 from hypothesis.errors import NoSuchExample
 
 from radcheck.contracts.contract import Case, Property
+from radcheck.errors import InputError
 
 T = TypeVar("T")
 
@@ -85,3 +86,17 @@ def search(
     )
     with suppress(NoSuchExample):
         find(cases, fails, settings=fixed, random=Random(seed))
+
+
+def where(
+    cases: st.SearchStrategy[Case], usable: Callable[[Case], bool]
+) -> st.SearchStrategy[Case]:
+    """The cases that have a well-defined answer. A reference says no by raising `InputError`."""
+
+    def accepts(case: Case) -> bool:
+        try:
+            return usable(case)
+        except InputError:
+            return False
+
+    return cases.filter(accepts)

@@ -8,14 +8,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from radcheck.contracts.contract import Call, Case, Function, Mismatch, Property
+from radcheck.contracts.contract import TOLERANCE, Call, Case, Function, Mismatch, Property
 from radcheck.reference.arrays import Floats
 
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
-
-# Far above any reordering of sums, and far below any difference of method on small inputs.
-TOLERANCE = 1e-9
 
 
 def close(expected: ArrayLike, actual: ArrayLike, tolerance: float = TOLERANCE) -> bool:
@@ -47,3 +44,29 @@ def agrees_with(
         return Property(name, claim, cases, lambda case: [arguments(case)], judge, **more)
 
     return make
+
+
+def unchanged_by(
+    name: str,
+    claim: str,
+    cases: SearchStrategy[Case],
+    arguments: Callable[[Case], Call],
+    altered: Callable[..., Call],
+    tolerance: float = TOLERANCE,
+) -> Property:
+    """The property that the output is the same once `altered` has been applied to the arguments."""
+
+    def calls(case: Case) -> list[Call]:
+        return [arguments(case), altered(*arguments(case))]
+
+    def judge(case: Case, outputs: Sequence[Floats]) -> Mismatch | None:
+        return differs(
+            "The two calls must give the same result.", outputs[0], outputs[1], tolerance
+        )
+
+    return Property(name, claim, cases, calls, judge, draws=10, invariance=True)
+
+
+def arrays(*names: str, whole: Sequence[str] = ()) -> Callable[[Case], Call]:
+    """The arguments that are a case's fields of these names. None becomes NaN."""
+    return lambda case: tuple(np.array(case[n], dtype=int if n in whole else float) for n in names)

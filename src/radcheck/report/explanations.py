@@ -4,7 +4,7 @@ import inspect
 import textwrap
 
 from radcheck.audit.rule import Rule
-from radcheck.contracts import Contract
+from radcheck.contracts import Contract, options_of
 from radcheck.files import shipped
 from radcheck.report.terminal import paragraph
 
@@ -26,7 +26,11 @@ def rule_text(rule: Rule) -> str:
 
 
 def contract_text(contract: Contract) -> str:
-    lines = [contract.signature, paragraph(contract.conventions), "", "Properties"]
+    lines = [contract.signature, paragraph(contract.conventions)]
+    if options := options_of(contract.name):
+        lines += ["", "Options, the default first"]
+        lines += [f"  --option {name}={'|'.join(values)}" for name, values in options.items()]
+    lines += ["", "Properties"]
     lines += [paragraph(f"{each.name}: {each.claim}", "- ") for each in contract.properties]
     lines += ["", "Known mistakes"]
     lines += [paragraph(f"{each.name}: {each.explanation}", "- ") for each in contract.mistakes]

@@ -10,12 +10,11 @@ from radcheck.errors import InputError, unknown
 from radcheck.reference.arrays import Flags, Floats, Integers, Seed, binary, labels, paired, vector
 from radcheck.reference.intervals import Estimate, critical_value, wald
 from radcheck.reference.survival.censoring import still_followed
-from radcheck.reference.survival.inversions import inversions
+from radcheck.reference.survival.inversions import inversions, totals_by
 from radcheck.reference.survival.risk_sets import (
     RiskSets,
     case_weights,
     follow_up,
-    from_here_on,
     just_before,
     position_after,
     ratio,
@@ -24,6 +23,8 @@ from radcheck.reference.survival.risk_sets import (
 )
 
 Method = Literal["harrell", "uno"]
+
+_CELLS_AT_ONCE = 50_000
 
 
 @dataclass(frozen=True)
@@ -143,20 +144,30 @@ def compare_concordance(
     first = _Pairs(sets, event, vector("risk", risk))
     second = _Pairs(sets, event, vector("baseline", baseline))
 
-    def difference(copies: Floats) -> float:
-        by_time = _time_weights(sets, event, copies, method, horizon)
-        as_event = copies * event * (1.0 if by_time is None else by_time[sets.last])
-        (ours, pairs, *_), (theirs, *_) = (
-            each.by_row(copies, as_event) for each in (first, second)
-        )
-        return (ours.sum() - theirs.sum()) / pairs.sum() if pairs.sum() > 0 else np.nan
+    def differences(copies: Floats) -> Floats:
+        """`copies` has a row for each resample: how often it draws each patient."""
+        as_event = copies * event
+        for drawn, events in zip(copies, as_event, strict=True):
+            if (by_time := _time_weights(sets, event, drawn, method, horizon)) is not None:
+                events *= by_time[sets.last]
+        ours, pairs, *_ = first.by_row(copies.T, as_event.T)
+        theirs, *_ = second.by_row(copies.T, as_event.T)
+        total = pairs.sum(axis=0)
+        return np.where(total > 0, ratio((ours - theirs).sum(axis=0), total), np.nan)
 
     n = len(event)
-    draws = np.array([difference(sum_by(rng.integers(n, size=n), n)) for _ in range(resamples)])
+    batches = np.array_split(range(resamples), min(resamples, 1 + n * resamples // _CELLS_AT_ONCE))
+    draws = np.concatenate(
+        [
+            differences(np.array([sum_by(rng.integers(n, size=n), n) for _ in each]))
+            for each in batches
+        ]
+    )
     if np.isnan(draws).mean() > 0.01:
         raise InputError("There are too few events to bootstrap: many resamples have no pair.")
     lower, upper = np.nanquantile(draws, [(1 - level) / 2, (1 + level) / 2]).tolist()
-    return Estimate(float(difference(np.ones(n))), lower, upper, float(np.nanstd(draws, ddof=1)))
+    value = float(differences(np.ones((1, n)))[0])
+    return Estimate(value, lower, upper, float(np.nanstd(draws, ddof=1)))
 
 
 def _time_weights(
@@ -203,13 +214,16 @@ class _Pairs:
         self._keys = keys.take(self._order)
 
     def by_row(self, weights: Floats, as_event: Floats) -> tuple[Floats, Floats, float, float]:
-        """Each row's credit and its comparable pairs; then all pairs tied on risk, and on both."""
+        """Each row's credit and its comparable pairs; then all pairs tied on risk, and on both.
+
+        The weights may have a column for each bootstrap resample.
+        """
         if self._late:
-            weights, as_event = np.append(weights, -weights), np.append(as_event, 0 * as_event)
-        keys, u, v = self._keys, weights.take(self._order), as_event.take(self._order)
-        u_by_key, v_by_key = np.bincount(keys, u), np.bincount(keys, v)
-        outlasting = from_here_on(u_by_key.astype(np.float64)) - u_by_key
-        comparable = v * outlasting.take(keys) + u * (np.cumsum(v_by_key) - v_by_key).take(keys)
+            weights = np.concatenate([weights, -weights])
+            as_event = np.concatenate([as_event, 0 * as_event])
+        keys, u, v = self._keys, weights[self._order], as_event[self._order]
+        outlasting = _running(totals_by(keys, u)[::-1])[-2::-1]
+        comparable = v * outlasting[keys] + u * _running(totals_by(keys, v))[keys]
         credit, tied_risk, tied_both = inversions(keys, u, v), 0.0, 0.0
         if self._rank is not None:
             tied, tied_both = _tied_on_risk(self._rank, keys, u, v)
@@ -217,18 +231,22 @@ class _Pairs:
         return self._in_row_order(credit), self._in_row_order(comparable), tied_risk, tied_both
 
     def _in_row_order(self, values: Floats) -> Floats:
-        rows = np.empty(len(values))
+        rows = np.empty_like(values)
         rows[self._order] = values
-        return rows.reshape(2, -1).sum(axis=0) if self._late else rows
+        return rows[: len(rows) // 2] + rows[len(rows) // 2 :] if self._late else rows
+
+
+def _running(values: Floats) -> Floats:
+    """Entry i is the sum of the first i values."""
+    return np.concatenate([np.zeros_like(values[:1]), np.cumsum(values, axis=0)])
 
 
 def _tied_on_risk(rank: Integers, keys: Integers, u: Floats, v: Floats) -> tuple[Floats, float]:
     """Each item's comparable pairs within its run of equal scores, and all pairs tied on both."""
     cell = np.append(0, np.cumsum((np.diff(rank) != 0) | (np.diff(keys) != 0)))
-    u_before, v_before = np.append(0, np.cumsum(u)), np.append(0, np.cumsum(v))
-    run_end, cell_end = np.cumsum(np.bincount(rank)), np.cumsum(np.bincount(cell))
-    run_start, cell_start = np.append(0, run_end)[rank], np.append(0, cell_end)[cell]
-    tied = v * (u_before[cell_start] - u_before[run_start])
-    tied += u * (v_before[run_end[rank]] - v_before[cell_end[cell]])
-    both = (np.bincount(cell, v) @ np.bincount(cell, u * (v > 0)) - v @ u) / 2
-    return tied, float(both)
+    u_before, v_before = _running(u), _running(v)
+    runs, cells = (np.append(0, np.cumsum(np.bincount(each))) for each in (rank, cell))
+    tied = v * (u_before[cells[cell]] - u_before[runs[rank]])
+    tied += u * (v_before[runs[rank + 1]] - v_before[cells[cell + 1]])
+    both = np.vdot(totals_by(cell, v), totals_by(cell, u * (v > 0))) - np.vdot(v, u)
+    return tied, float(both) / 2

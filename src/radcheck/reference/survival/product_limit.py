@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from radcheck.errors import InputError, unknown
-from radcheck.reference.arrays import Flags, Floats, Frozen, binary, data_frame, paired
+from radcheck.reference.arrays import Flags, Floats, Frozen, binary, data_frame, numbers, paired
 from radcheck.reference.intervals import Estimate, critical_value, wald
 from radcheck.reference.survival.risk_sets import (
     RiskSets,
@@ -42,6 +43,7 @@ class KaplanMeier(Frozen):
     level: float
     censored: Floats
     _sampled: _SampledRows | None
+    _entries: Callable[[Floats], Floats] | None
 
     def at(self, times: ArrayLike) -> Floats:
         """S(t) = P(T > t): 1 before the first time, flat after the last."""
@@ -49,6 +51,13 @@ class KaplanMeier(Frozen):
 
     def se_at(self, times: ArrayLike) -> Floats:
         return step_at(self.times, self.se, times, 0.0)
+
+    def at_risk_at(self, times: ArrayLike) -> Floats:
+        """How many are under observation at each time."""
+        times = numbers("times", times)
+        entered = self.at_risk[0] if self._entries is None else self._entries(times)
+        left = np.append(0, np.cumsum(self.events + self.censored))
+        return np.asarray(np.maximum(entered - left[np.searchsorted(self.times, times)], 0.0))
 
     def limits_at(self, times: ArrayLike) -> tuple[Floats, Floats]:
         lower, upper = (step_at(self.times, limit, times, 1.0) for limit in self._limits)
@@ -135,7 +144,17 @@ def kaplan_meier(
         sampled.log_variance() if sampled else np.cumsum(_greenwood_terms(at_risk, events))
     )
     se = np.where(survival > 0, survival * np.sqrt(log_variance), np.nan)
-    return KaplanMeier(sets.times, at_risk, events, survival, se, limits, level, censored, sampled)
+    entries = None if sets.entry is None else partial(_entered_before, sets.entry, weights)
+    return KaplanMeier(
+        sets.times, at_risk, events, survival, se, limits, level, censored, sampled, entries
+    )
+
+
+def _entered_before(entry: Floats, weights: Floats | None, times: Floats) -> Floats:
+    order = np.argsort(entry)
+    total = np.append(0, np.cumsum(np.ones(len(entry)) if weights is None else weights[order]))
+    # Those who enter at 0 are counted at 0, as a table of numbers at risk shows them.
+    return total[np.searchsorted(entry[order], np.maximum(times, np.finfo(float).tiny))]
 
 
 def product_limit(at_risk: Floats, events: Floats) -> Floats:

@@ -142,7 +142,7 @@ def case_weights(weights: ArrayLike | None) -> Floats | None:
         return None
     weights = vector("weights", weights)
     refuse("weights", weights <= 0, "is not positive", "Drop rows that should not count.")
-    return weights
+    return weights.copy()
 
 
 def just_before(curve: Floats, start: float) -> Floats:

@@ -1,0 +1,53 @@
+"""Schemas for kinds of table that many studies share."""
+
+import pandera.pandas as pa
+
+from radcheck.checks.columns import category, measurement
+from radcheck.checks.rows import not_after, unique_key
+
+# Why a TCGA Biotab cell has no value.
+BIOTAB_SENTINELS = (
+    "[Not Available]",
+    "[Not Applicable]",
+    "[Not Evaluated]",
+    "[Unknown]",
+    "[Discrepancy]",
+    "[Completed]",
+)
+
+
+def time_to_event(
+    time: str = "time",
+    event: str = "event",
+    *,
+    entry: str | None = None,
+    id: str | None = None,
+    competing_causes: int = 0,
+    unit: str = "days",
+) -> pa.DataFrameSchema:
+    """Follow-up of 0 or more, and an event coded 0/1 or true/false, neither ever missing.
+
+    With `competing_causes`, the codes 2, 3, ... are allowed too. Other columns are ignored.
+    """
+    codes = range(2 + competing_causes)
+    columns = {time: measurement(unit, 0), event: category(*codes, True, False)}
+    checks = []
+    if entry:
+        columns[entry] = measurement(unit, 0)
+        checks.append(not_after(entry, time, strictly=True))
+    if id:
+        checks.append(unique_key(id, entry) if entry else unique_key(id))
+    return pa.DataFrameSchema(columns, checks=checks, name="time-to-event")
+
+
+def biotab_days() -> pa.Column:
+    """Days from diagnosis, or a sentinel."""
+    return measurement("days", 0, sentinels=BIOTAB_SENTINELS, known="after diagnosis")
+
+
+def biotab_category(*names: str, known: str) -> pa.Column:
+    return category(*names, *BIOTAB_SENTINELS, known=known)
+
+
+def biotab_barcode() -> pa.Column:
+    return pa.Column(checks=pa.Check.str_matches(r"TCGA-\w\w-\w{4}$"))

@@ -1,0 +1,163 @@
+"""The earliest dated event; failing that, censoring at the latest contact."""
+
+import numpy as np
+from hypothesis import strategies as st
+
+from radcheck.contracts.contract import Call, Case, Contract, mistakes
+from radcheck.contracts.drawing import merged, one_of, record, rows
+from radcheck.contracts.judging import agrees_with, arrays, unchanged_by
+from radcheck.reference.arrays import Flags, Floats
+
+
+def oracle(event_days: Floats, contact_days: Floats, minimum: float) -> Floats:
+    result = np.full((2, len(event_days)), np.nan)
+    for patient in range(len(event_days)):
+        events = [day for day in event_days[patient] if not np.isnan(day)]
+        contacts = [day for day in contact_days[patient] if not np.isnan(day)]
+        if events or contacts:
+            time = min(events) if events else max(contacts)
+            if time >= minimum:
+                result[:, patient] = time, bool(events)
+    return result
+
+
+def reference(event_days: Floats, contact_days: Floats, minimum: float) -> Floats:
+    import pandas as pd
+
+    from radcheck.reference.endpoint import KEPT, build_endpoint
+
+    patients = np.arange(len(event_days))
+    events = {f"kind {at}": pd.Series(days).dropna() for at, days in enumerate(event_days.T)}
+    contacts = pd.Series(contact_days.ravel(), np.repeat(patients, contact_days.shape[1]))
+    built = build_endpoint(patients, events, contacts, minimum_follow_up=minimum)
+    return _only(built.status == KEPT, built.time, built.event)
+
+
+def _only(kept: Flags, time: Floats, event: Flags) -> Floats:
+    return np.where(kept, np.array([time, event]), np.nan)
+
+
+def _one_column(days: Floats, choose: np.ufunc) -> Floats:
+    return np.asarray(choose.reduce(days, axis=1, keepdims=True))
+
+
+def latest_event(event_days: Floats, contact_days: Floats, minimum: float) -> Floats:
+    """The last event is used, so a recurrence followed by death is dated at the death."""
+    return oracle(_one_column(event_days, np.fmax), contact_days, minimum)
+
+
+def first_kind_preferred(event_days: Floats, contact_days: Floats, minimum: float) -> Floats:
+    """The first kind of event on the list is used whenever it is dated, even if another came
+    earlier."""
+    first = event_days[:, :1]
+    return oracle(np.where(np.isnan(first), event_days, first), contact_days, minimum)
+
+
+def earliest_contact(event_days: Floats, contact_days: Floats, minimum: float) -> Floats:
+    """Censoring is at the first contact, which throws away the follow-up after it."""
+    return oracle(event_days, _one_column(contact_days, np.fmin), minimum)
+
+
+def missing_day_spreads(event_days: Floats, contact_days: Floats, minimum: float) -> Floats:
+    """The minimum of a day and NaN is NaN, so an event is lost unless every kind is dated."""
+    return oracle(_one_column(event_days, np.minimum), contact_days, minimum)
+
+
+def censored_rows_dropped(event_days: Floats, contact_days: Floats, minimum: float) -> Floats:
+    """Patients without an event are left out, which removes those who are doing best."""
+    return oracle(event_days, contact_days * np.nan, minimum)
+
+
+def contact_overrides_event(event_days: Floats, contact_days: Floats, minimum: float) -> Floats:
+    """The time is the latest day on record, though the event came before it."""
+    first = _one_column(event_days, np.fmin)
+    return oracle(
+        np.maximum(first, np.fmax(first, _one_column(contact_days, np.fmax))), contact_days, minimum
+    )
+
+
+def minimum_is_exclusive(event_days: Floats, contact_days: Floats, minimum: float) -> Floats:
+    """Follow-up of exactly the minimum is dropped. It is long enough."""
+    return oracle(event_days, contact_days, minimum + 1e-6)
+
+
+def minimum_spares_events(event_days: Floats, contact_days: Floats, minimum: float) -> Floats:
+    """Early events are kept while early censorings are dropped, so who stays depends on the
+    outcome, and early risk is overstated."""
+    time, event = oracle(event_days, contact_days, 0)
+    return _only((time >= minimum) | (event == 1), time, event == 1)
+
+
+_arguments = arrays("event_days", "contact_days", "minimum")
+
+
+def _cases(days: tuple[int, ...], minimums: tuple[int, ...]) -> st.SearchStrategy[Case]:
+    two_days = st.tuples(*[one_of(None, None, *days)] * 2).map(list)
+    patients = rows(1, 6, event_days=two_days, contact_days=two_days)
+    return merged(patients, record(minimum=one_of(*minimums)))
+
+
+def _records_swapped(event_days: Floats, contact_days: Floats, minimum: Floats) -> Call:
+    return event_days[:, ::-1], contact_days[:, ::-1], minimum
+
+
+def contract() -> Contract:
+    by_definition = agrees_with(oracle, _arguments)
+    ordinary = _cases((100, 200, 300), (30,))
+    return Contract(
+        name="endpoint",
+        parameters=("event_days", "contact_days", "minimum"),
+        returns="(time, event)",
+        conventions=(
+            "Both matrices have a row a patient and NaN where there is no day; event_days has "
+            "a column for each kind of event. Return the earliest event day with event 1, or the "
+            "latest contact day with event 0. Both are NaN for a patient with no day at all, or "
+            "with a time below the minimum."
+        ),
+        shape=lambda event_days, *others: (2, len(event_days)),
+        reference=reference,
+        oracle=oracle,
+        properties=[
+            by_definition(
+                "earliest-event",
+                "The earliest event ends follow-up; without one, the latest contact does.",
+                ordinary,
+                examples=[
+                    {
+                        "event_days": [[200, 100], [None, 100], [None, None], [None, None]],
+                        "contact_days": [[300, None], [None, None], [100, 200], [None, None]],
+                        "minimum": 30,
+                    }
+                ],
+            ),
+            by_definition(
+                "minimum-follow-up",
+                "A time below the minimum is dropped, event or not; the minimum itself is kept.",
+                _cases((0, 10, 30, 100), (30, 0)),
+                examples=[
+                    {
+                        "event_days": [[10, None], [None, None], [None, None]],
+                        "contact_days": [[100, None], [30, None], [10, None]],
+                        "minimum": 30,
+                    }
+                ],
+            ),
+            unchanged_by(
+                "order-of-records",
+                "The order of a patient's records does not matter.",
+                ordinary,
+                _arguments,
+                _records_swapped,
+            ),
+        ],
+        mistakes=mistakes(
+            latest_event,
+            first_kind_preferred,
+            earliest_contact,
+            missing_day_spreads,
+            censored_rows_dropped,
+            contact_overrides_event,
+            minimum_is_exclusive,
+            minimum_spares_events,
+        ),
+    )

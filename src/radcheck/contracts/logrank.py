@@ -1,0 +1,166 @@
+"""If the groups do not differ, each event falls to a group in proportion to its share at risk."""
+
+from typing import Literal
+
+import numpy as np
+from hypothesis.strategies import SearchStrategy
+
+from radcheck.contracts.contract import Call, Case, Contract, configured, mistakes
+from radcheck.contracts.drawing import rows, where, whole
+from radcheck.contracts.judging import agrees_with, arrays, unchanged_by
+from radcheck.reference.arrays import Floats, Integers
+from radcheck.reference.survival import kaplan_meier, logrank
+
+
+def oracle(time: Floats, event: Integers, group: Integers, rho: int = 0) -> float:
+    """(O - E)ᵀ V⁻¹ (O - E) over all groups but one. A time has weight S(t-)^rho."""
+    levels = np.unique(group)[1:]
+    excess, variance, survival = np.zeros(len(levels)), np.zeros((len(levels),) * 2), 1.0
+    for moment in sorted(set(time[event == 1])):
+        at_risk, failed = group[time >= moment], group[(time == moment) & (event == 1)]
+        n, d, weight = len(at_risk), len(failed), survival**rho
+        share = np.array([(at_risk == level).mean() for level in levels])
+        excess += weight * (np.array([(failed == level).sum() for level in levels]) - d * share)
+        if n > 1:
+            variance += (
+                weight**2 * d * (n - d) / (n - 1) * (np.diag(share) - np.outer(share, share))
+            )
+        survival *= 1 - d / n
+    return float(excess @ np.linalg.solve(variance, excess))
+
+
+def reference(time: Floats, event: Integers, group: Integers, rho: int = 0) -> float:
+    return logrank(time, event, group, rho=rho).statistic
+
+
+def pearson_approximation(time: Floats, event: Integers, group: Integers, rho: int = 0) -> float:
+    """Σ (O - E)²/E is the shortcut for hand calculation. It is always too small, because it
+    ignores the true variance."""
+    test = logrank(time, event, group, rho=rho)
+    return float(((test.observed - test.expected) ** 2 / test.expected).sum())
+
+
+def no_tie_correction(time: Floats, event: Integers, group: Integers, rho: int = 0) -> float:
+    """The variance of d tied events lacks the factor (n - d)/(n - 1)."""
+    test, failed = logrank(time, event, group, rho=rho), time[event == 1]
+    at_risk = (time >= failed[:, None]).astype(float)
+    share = at_risk @ (group[:, None] == test.groups) / at_risk.sum(axis=1)[:, None]
+    weight = kaplan_meier(time, event).at(failed - 1e-6) ** (2 * rho)
+    excess = test.observed - test.expected
+    return float(
+        excess @ np.linalg.pinv(np.diag(weight @ share) - share.T * weight @ share, 1e-10) @ excess
+    )
+
+
+def groups_taken_as_independent(
+    time: Floats, event: Integers, group: Integers, rho: int = 0
+) -> float:
+    """(O - E)²/V is summed over all groups but one. With three or more groups the covariances
+    matter: an event in one group is not an event in another."""
+    test = logrank(time, event, group, rho=rho)
+    return float(((test.observed - test.expected) ** 2 / np.diag(test.variance))[:-1].sum())
+
+
+def censoring_counted_as_failure(
+    time: Floats, event: Integers, group: Integers, rho: int = 0
+) -> float:
+    """Everyone who leaves is counted as failing."""
+    return reference(time, np.ones_like(event), group, rho)
+
+
+def censored_before_tied_events(
+    time: Floats, event: Integers, group: Integers, rho: int = 0
+) -> float:
+    """Someone censored at an event time is removed first. They are still at risk at that time."""
+    return reference(time + 1e-6 * event, event, group, rho)
+
+
+def returns_the_p_value(time: Floats, event: Integers, group: Integers, rho: int = 0) -> float:
+    """This is the p-value. The contract asks for the chi-squared statistic."""
+    return logrank(time, event, group, rho=rho).p
+
+
+def other_weights(time: Floats, event: Integers, group: Integers, rho: int = 0) -> float:
+    """Peto's weights are used where the plain test is asked for, or the reverse. If that is
+    intended, set the contract's `weights` option."""
+    return reference(time, event, group, 1 - rho)
+
+
+_arguments = arrays("time", "event", "group", whole=("event", "group"))
+
+
+def _cases(groups: int, times: SearchStrategy[int], distinct: bool = False) -> SearchStrategy[Case]:
+    columns = {"time": times, "event": whole(0, 2).map(lambda k: int(k < 2))}
+    drawn = rows(2 * groups - 1, 14, ["time"] * distinct, group=whole(0, groups - 1), **columns)
+    return where(drawn, lambda case: logrank(*_arguments(case)).df == groups - 1)
+
+
+def _rearranged(time: Floats, event: Integers, group: Integers) -> Call:
+    return time[::-1] ** 2 / 8, event[::-1], (group[::-1] + 1) % 3
+
+
+def contract(weights: Literal["none", "peto"] = "none") -> Contract:
+    rho = int(weights == "peto")
+    by_definition = agrees_with(configured(oracle, rho=rho), _arguments)
+    tied = {"time": [1, 1, 1, 2, 2, 3, 4], "event": [1, 1, 0, 1, 1, 0, 1]}
+    return Contract(
+        name="logrank",
+        parameters=("time", "event", "group"),
+        returns="the chi-squared statistic",
+        conventions=(
+            "group is 0, 1, ... Someone censored at an event time is still at risk then. The "
+            "variance is hypergeometric, with no continuity correction. With weights=peto, a time "
+            "is weighted by the pooled Kaplan-Meier curve just before it (R's rho = 1)."
+        ),
+        shape=lambda *arguments: (),
+        reference=configured(reference, rho=rho),
+        oracle=configured(oracle, rho=rho),
+        properties=[
+            by_definition(
+                "two-groups",
+                "Without ties, the statistic is (O - E)²/V.",
+                _cases(2, whole(1, 30), distinct=True),
+                examples=[{"time": [1, 2, 3, 4], "event": [1, 0, 1, 1], "group": [0, 1, 1, 0]}],
+                draws=20,
+            ),
+            by_definition(
+                "ties",
+                "Tied events are drawn together, without replacement.",
+                _cases(2, whole(1, 4)),
+                examples=[tied | {"group": [0, 0, 1, 0, 1, 1, 1]}],
+                draws=20,
+            ),
+            by_definition(
+                "three-groups",
+                "With more groups, their covariances count.",
+                _cases(3, whole(1, 8)),
+                examples=[tied | {"group": [0, 0, 1, 2, 1, 1, 2]}],
+                draws=20,
+            ),
+            by_definition(
+                "time-zero",
+                "An event at time 0 counts like any other.",
+                _cases(2, whole(0, 3)),
+                examples=[{"time": [0, 0, 1, 2], "event": [1, 0, 1, 1], "group": [0, 1, 1, 0]}],
+                draws=10,
+            ),
+            unchanged_by(
+                "order-and-labels",
+                "Row order, the groups' labels and an increasing map of time do not matter.",
+                _cases(3, whole(1, 8)),
+                _arguments,
+                _rearranged,
+            ),
+        ],
+        mistakes=mistakes(
+            pearson_approximation,
+            no_tie_correction,
+            groups_taken_as_independent,
+            censoring_counted_as_failure,
+            censored_before_tied_events,
+            returns_the_p_value,
+            other_weights,
+            rho=rho,
+        ),
+        shrink_budget=100,
+    )

@@ -1,0 +1,51 @@
+"""Cases and tools that the contracts for hazard regression share."""
+
+from collections.abc import Callable
+
+import numpy as np
+from hypothesis.strategies import SearchStrategy
+
+from radcheck.contracts.contract import Case
+from radcheck.contracts.drawing import record, seeds, where, whole
+from radcheck.reference.arrays import Floats
+from radcheck.reference.survival.coefficients import Coefficients
+
+# Iterative fits stop at different points. Rules for ties differ by a hundred times this.
+FIT_TOLERANCE = 1e-4
+
+
+def cohorts(
+    fit: Callable[[Case], Coefficients], *, causes: int, tied: bool, censored: bool = True
+) -> SearchStrategy[Case]:
+    """Small cohorts on which `fit` has a clear maximum: time, status, X and entry."""
+
+    def cohort(size: Case) -> Case:
+        rng, n = np.random.default_rng(size["seed"]), size["rows"]
+        time = rng.integers(1, 5, n) if tied else rng.permutation(n) + 1
+        statuses = [0] * censored + [1, *range(1, causes + 1)]
+        return {
+            "time": time.tolist(),
+            "status": rng.choice(statuses, n).tolist(),
+            "X": rng.integers(0, 4, (n, size["columns"])).tolist(),
+            "entry": (rng.integers(0, time) * rng.integers(0, 2, n)).tolist(),
+        }
+
+    def has_a_clear_maximum(case: Case) -> bool:
+        result = fit(case)
+        size = np.abs(result.coef)
+        return bool(((size > 0.02) & (size < 1) & (result.se > 0.05) & (result.se < 1)).all())
+
+    sizes = record(rows=whole(5, 20), columns=whole(1, 2), seed=seeds())
+    return where(sizes.map(cohort), has_a_clear_maximum)
+
+
+def newton(derivatives: Callable[[Floats], tuple[Floats, Floats]], p: int) -> Floats:
+    """The β at which the score is 0, from β = 0. `derivatives` gives score and information."""
+    beta = np.zeros(p)
+    for _ in range(50):
+        score, information = derivatives(beta)
+        step = np.linalg.solve(information, score)
+        beta += step / max(1.0, 2 * np.abs(step).max())
+        if np.abs(step).max() < 1e-10:
+            break
+    return beta

@@ -1,0 +1,37 @@
+"""Fitted growth laws over the scans that they were fitted to."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.figure import Figure
+from numpy.typing import ArrayLike
+
+from radcheck.plots.style import colour, new_figure, tidy
+from radcheck.reference.arrays import paired, vector
+from radcheck.reference.longitudinal import GrowthFit
+
+
+def growth_fits(
+    times: ArrayLike,
+    volumes: ArrayLike,
+    fits: Sequence[GrowthFit],
+    *,
+    until: float | None = None,
+    time_label: str = "time",
+) -> Figure:
+    """Curves on a log axis, dashed past the last scan, where laws that fit alike part ways."""
+    paired(times=times, volumes=volumes)
+    times, volumes = vector("times", times), vector("volumes", volumes)
+    first, last = times.min(), times.max()
+    observed = np.linspace(first, last, 100)
+    beyond = np.linspace(last, last + (last - first) if until is None else max(until, last), 100)
+    figure = new_figure()
+    axis = figure.subplots()
+    for place, fit in enumerate(fits):
+        axis.plot(observed, fit.at(observed), color=colour(place), label=fit.law.capitalize())
+        axis.plot(beyond, fit.at(beyond), "--", color=colour(place))
+    axis.plot(times, volumes, "o", color="black", markersize=4, label="Scans")
+    axis.set_yscale("log")
+    tidy(axis, time_label, "volume")
+    axis.legend(frameon=False)
+    return figure

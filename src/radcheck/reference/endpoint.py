@@ -1,0 +1,111 @@
+"""Build a time-to-event outcome from dated records, accounting for every patient."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+
+from radcheck.errors import InputError, unknown
+from radcheck.reference.arrays import Flags, Floats, Frozen, numbers, refuse
+
+KEPT, NO_TIME, TOO_SHORT, UNDATED = "kept", "no time", "too short", "undated event"
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Endpoint(Frozen):
+    """One entry for every patient given, kept or not. `kept()` is the cohort to analyse."""
+
+    patients: NDArray[Any]
+    time: Floats
+    event: Flags
+    kind: NDArray[np.object_]
+    """The kind of event that came first, or "censored"."""
+    status: NDArray[np.object_]
+    """ "kept", or why not: "no time", "too short" or "undated event"."""
+    has_undated_event: Flags
+    """An event of some kind is on record, and no record of that kind has a date."""
+
+    def to_frame(self) -> pd.DataFrame:
+        columns = {name: value for name, value in vars(self).items() if name != "patients"}
+        return pd.DataFrame(columns, index=pd.Index(self.patients, name="patient"))
+
+    def kept(self) -> pd.DataFrame:
+        return self.to_frame()[["time", "event", "kind"]].iloc[np.flatnonzero(self.status == KEPT)]
+
+    def flow(self) -> pd.DataFrame:
+        """Patients and events by what became of them. The rows sum to everyone given."""
+        kept, in_doubt = self.status == KEPT, self.has_undated_event & ~self.event
+        groups = {
+            KEPT: kept & ~in_doubt,
+            f"{KEPT}, censored despite an {UNDATED}": kept & in_doubt,
+            **{f"dropped, {why}": self.status == why for why in (NO_TIME, TOO_SHORT, UNDATED)},
+        }
+        counts = [(int(rows.sum()), int(self.event[rows].sum())) for rows in groups.values()]
+        return pd.DataFrame(counts, index=list(groups), columns=["patients", "events"])
+
+    def __repr__(self) -> str:
+        return f"Endpoint({len(self.patients)} patients)\n{self.flow()}"
+
+
+def build_endpoint(
+    patients: ArrayLike,
+    events: Mapping[str, pd.Series[Any]],
+    contacts: pd.Series[Any],
+    *,
+    minimum_follow_up: float = 0,
+    undated: Literal["censor", "drop"] = "censor",
+) -> Endpoint:
+    """The earliest dated event of any kind; failing that, censoring at the latest contact.
+
+    Each Series holds times from the origin, indexed by patient, with any number of records a
+    patient. In `events`, NaN is an event without a date, so give rows only for those who had one.
+    If two kinds tie, the one named first wins. A time below `minimum_follow_up` is dropped, event
+    or not, and so is a negative one.
+
+    Someone whose only event is undated cannot be placed in time. They are censored at their last
+    contact, or dropped with `undated="drop"`; both understate the risk, and `flow()` counts them.
+
+    >>> death = pd.Series({"a": 400, "c": 10})
+    >>> seen = pd.Series([100, 250, 90], index=["a", "b", "b"])
+    >>> build_endpoint(list("abcd"), {"death": death}, seen, minimum_follow_up=30).status.tolist()
+    ['kept', 'kept', 'too short', 'no time']
+    """
+    index = pd.Index(np.asarray(patients, dtype=object))
+    refuse("patients", np.asarray(index.isna()), "is missing")
+    refuse("patients", np.asarray(index.duplicated()), "repeats")
+    if undated not in ("censor", "drop"):
+        raise unknown("rule for undated events", undated, ("censor", "drop"))
+    if not events or not minimum_follow_up >= 0:
+        raise InputError("Give at least one kind of event, and a `minimum_follow_up` of 0 or more.")
+
+    time, kind = np.full(len(index), np.inf), np.full(len(index), "censored", dtype=object)
+    has_undated = np.zeros(len(index), dtype=bool)
+    for name, records in events.items():
+        who, days = _records(f"events[{name!r}]", records, index)
+        first = np.full(len(index), np.nan)
+        np.fmin.at(first, who, days)
+        has_undated[who[np.isnan(first[who])]] = True
+        kind[first < time] = name
+        time = np.fmin(time, first)
+    event = np.isfinite(time)
+    last_contact = np.full(len(index), np.nan)
+    np.fmax.at(last_contact, *_records("contacts", contacts, index))
+    time = np.where(event, time, last_contact)
+
+    dropped_undated = has_undated & ~event & (undated == "drop")
+    reasons = [np.isnan(time), time < minimum_follow_up, dropped_undated]
+    status = np.select(reasons, [NO_TIME, TOO_SHORT, UNDATED], KEPT).astype(object)
+    return Endpoint(index.to_numpy(), time, event, kind, status, has_undated)
+
+
+def _records(name: str, records: object, index: pd.Index[Any]) -> tuple[NDArray[np.intp], Floats]:
+    if not isinstance(records, pd.Series):
+        raise InputError(f"`{name}` must be a pandas Series of times, indexed by patient.")
+    who = index.get_indexer(records.index)
+    refuse(name, who < 0, "names someone not in `patients`", "Check that the ids have one format.")
+    return who, numbers(name, records, allow_nan=True)

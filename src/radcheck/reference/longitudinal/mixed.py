@@ -1,0 +1,112 @@
+"""A straight line for each patient: y = β₀ + β₁t + b₀ + b₁t + ε, with b ~ N(0, G)."""
+
+from __future__ import annotations
+
+import math
+import warnings
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from radcheck.errors import InputError, NoFiniteEstimate
+from radcheck.reference.arrays import Floats, Frozen, Integers, data_frame, labels, paired, vector
+from radcheck.reference.intervals import Estimate, wald
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class MixedModel(Frozen):
+    fixed: Floats
+    """The mean intercept and slope."""
+    se: Floats
+    G: Floats
+    """The covariance of patients' own intercepts and slopes."""
+    sigma: float
+    loglik: float
+    patients: NDArray[Any]
+    lines: Floats
+    """Each patient's predicted intercept and slope."""
+
+    def slope(self, level: float = 0.95) -> Estimate:
+        return wald(self.fixed[1], self.se[1], level)
+
+    def to_frame(self) -> pd.DataFrame:
+        columns = {"mean": self.fixed, "se": self.se, "between_patient_sd": np.diag(self.G) ** 0.5}
+        return data_frame(columns, ["intercept", "slope"])
+
+    def __repr__(self) -> str:
+        table = self.to_frame().to_string(float_format="{:.4g}".format)
+        return f"MixedModel({len(self.patients)} patients, residual sd {self.sigma:.4g})\n{table}"
+
+
+class Visits:
+    """Each patient's measurements, reduced to the sums that a straight line depends on."""
+
+    def __init__(self, patient: Integers, t: Floats, y: Floats, patients: int) -> None:
+        def total(values: Floats) -> Floats:
+            return np.bincount(patient, values, patients).astype(np.float64)
+
+        self.count, t1, t2 = (total(t**power) for power in range(3))
+        self.ZZ = np.array([[self.count, t1], [t1, t2]]).transpose(2, 0, 1)
+        self.Zy, self.yy = np.column_stack([total(y), total(t * y)]), total(y * y)
+
+    def given_measurements(self, fixed: Floats, G: Floats, sigma: float) -> tuple[Floats, Floats]:
+        """The mean and covariance of each patient's own (intercept, slope). G may be singular."""
+        gain = G @ np.linalg.inv(self.ZZ @ G + sigma**2 * np.eye(2))
+        surprise = self.Zy - self.ZZ @ fixed
+        return fixed + np.einsum("nij,nj->ni", gain, surprise), sigma**2 * gain
+
+
+def random_slopes(
+    patient: ArrayLike, time: ArrayLike, y: ArrayLike, *, reml: bool = True
+) -> MixedModel:
+    """Fit a random intercept and slope through statsmodels, in the conventions of R's `nlme`.
+
+    Pooling the visits into one regression gives a wrong standard error, which for a slope within
+    patients may be too large as well as too small.
+    """
+    from statsmodels.regression.mixed_linear_model import MixedLM
+
+    paired(patient=patient, time=time, y=y)
+    (names, who), time, y = labels("patient", patient), vector("time", time), vector("y", y)
+    followed = np.bincount(np.unique(np.column_stack([who, time]), axis=0)[:, 0].astype(np.intp))
+    if (followed >= 2).sum() < 3 or np.bincount(who).max() < 3 or np.ptp(y) == 0:
+        raise InputError(
+            "Slopes and noise cannot be told apart: `y` must vary, three patients need two "
+            "distinct values of `time`, and at least one needs three visits."
+        )
+    # The optimiser is reliable only on standardised data; `back` restores the units.
+    t_scale, y_scale = time.std(), y.std()
+    t, z = (time - time.mean()) / t_scale, (y - y.mean()) / y_scale
+    back = y_scale * np.array([[1, -time.mean() / t_scale], [0, 1 / t_scale]])
+    design = np.column_stack([np.ones(len(t)), t])
+    try:
+        with warnings.catch_warnings():
+            # statsmodels warns of any small variance, which is an answer and not a fault.
+            warnings.simplefilter("ignore")
+            model = MixedLM(z, design, who, exog_re=design)
+            fit = model.fit(reml=reml, method=["bfgs", "powell"], maxiter=500)
+    except np.linalg.LinAlgError:
+        fit = None
+    if fit is None or not fit.converged or not fit.scale > 1e-12 or not np.isfinite(fit.llf):
+        raise NoFiniteEstimate("The mixed model did not converge. Is `y` free of noise?")
+
+    G, sigma, visits = np.asarray(fit.cov_re), math.sqrt(fit.scale), Visits(who, t, z, len(names))
+    lines, _ = visits.given_measurements(fit.fe_params, G, sigma)
+    # Generalised least squares, as nlme reports; statsmodels' own errors differ slightly.
+    information = (np.linalg.inv(visits.ZZ @ G + sigma**2 * np.eye(2)) @ visits.ZZ).sum(axis=0)
+    shift = np.array([y.mean(), 0.0])
+    rescaling = (len(y) - 2 * reml) * math.log(y_scale) + reml * math.log(t_scale)
+    return MixedModel(
+        fixed=back @ fit.fe_params + shift,
+        se=np.sqrt(np.diag(back @ np.linalg.inv(information) @ back.T)),
+        G=back @ G @ back.T,
+        sigma=float(sigma * y_scale),
+        loglik=float(fit.llf - rescaling),
+        patients=names,
+        lines=lines @ back.T + shift,
+    )

@@ -1,0 +1,1 @@
+"""Published studies, recomputed through the public library."""
