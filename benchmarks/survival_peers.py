@@ -123,8 +123,9 @@ def against_python_peers(sizes):
             for name, each in jobs(*data(rows, kind == "days")).items():
                 own = milliseconds(each["radcheck"])
                 peers = [milliseconds(each[peer]) if peer in each else "" for peer in PEERS]
-                fastest = min((t for t in peers if isinstance(t, float)), default=np.inf)
-                row(name, f"{rows:,}", kind, own, *peers, f"{fastest / own:.1f}x")
+                fastest = min((t for t in peers if isinstance(t, float)), default=1000 * TIME_LIMIT)
+                lead = f"{'over ' * (fastest == 1000 * TIME_LIMIT)}{fastest / own:.1f}x"
+                row(name, f"{rows:,}", kind, own, *peers, lead)
 
 
 def against_cmprsk():

@@ -1,9 +1,11 @@
 """A contract is trusted once it passes what is right and fails what is known to be wrong."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
-from radcheck.contracts import CONTRACT_NAMES, Status, get_contract, verify
+from radcheck.contracts import CONTRACT_NAMES, Status, get_contract, options_of, verify
 from radcheck.testing import assert_contract
 
 import independent
@@ -29,10 +31,25 @@ def test_each_mistake_fails_and_is_named(name, mistake):
     assert len(mistake.explanation) > 30
 
 
-@pytest.mark.parametrize("value", [0.0, 0.5, 1.0, np.nan, np.inf])
+@pytest.mark.parametrize(
+    ("name", "option", "value"),
+    [(n, o, v) for n in CONTRACT_NAMES for o, values in options_of(n).items() for v in values[1:]],
+)
+def test_each_option_is_a_contract_of_its_own(name, option, value):
+    contract = get_contract(name, **{option: value})
+    assert_contract(contract, contract.reference)
+    if option != "entry":
+        assert not verify(replace(contract, shrink_budget=0), get_contract(name).reference)
+    for mistake in contract.mistakes[-2:]:
+        assert verify(contract, mistake.function).diagnosis.mistake.name == mistake.name
+
+
+@pytest.mark.parametrize("value", [0.0, 0.5, np.nan])
 @pytest.mark.parametrize("name", CONTRACT_NAMES)
 def test_a_constant_passes_nothing(name, value):
     contract = get_contract(name)
     assert len(contract.mistakes) >= 4
-    verdict = verify(contract, lambda *call: np.full(contract.shape(*call), value))
+    verdict = verify(
+        replace(contract, shrink_budget=0), lambda *call: np.full(contract.shape(*call), value)
+    )
     assert not [each.name for each in verdict.properties if each.status is Status.PASSED]

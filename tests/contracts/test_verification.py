@@ -90,6 +90,7 @@ def test_cases_are_plain_data_that_loaded_code_cannot_steer(write):
     ("arguments", "options", "message"),
     [
         (("kaplan_meier", len), {}, "Did you mean 'kaplan-meier'"),
+        (("cox", len), {"ties": "exact"}, "no value of ties 'exact'"),
         (("kaplan-meier", 0.5), {}, "function itself"),
         (("kaplan-meier", len), {"ties": "efron"}, "no kaplan-meier option 'ties'"),
     ],

@@ -3,6 +3,7 @@
 import hashlib
 import inspect
 import io
+import math
 import sys
 import warnings
 from collections.abc import Iterator
@@ -69,6 +70,9 @@ class Caller:
             return NoAnswer(
                 f"It returned {got}, which is not an array of numbers. Expected {wanted}"
             )
+        if array.size == 1 == math.prod(shape):
+            # Libraries differ on whether one value is a scalar or an array.
+            return array.reshape(shape)
         if array.shape != shape:
             return NoAnswer(f"It returned shape {array.shape}. Expected {wanted}")
         return array

@@ -60,5 +60,5 @@ def shrink(claim: Property, failure: Trial, caller: Caller, budget: int, seed: i
         return True
 
     with suppress(_BudgetSpent):
-        search(claim.cases if claim.smaller is None else claim.smaller, fails, budget, seed)
+        search(claim.cases if claim.smaller is None else claim.smaller, fails, budget + 1, seed)
     return min(found, key=lambda trial: trial.size)

@@ -26,7 +26,8 @@ def inversions(keys: Integers, as_larger: Floats, as_smaller: Floats) -> Floats:
         is_one = (tagged & (1 << (32 + bit))) != 0
         zeros, ones = np.flatnonzero(~is_one), np.flatnonzero(is_one)
         order, split = np.concatenate([zeros, ones]), len(zeros)
-        tagged, u, v, total = (each.take(order, axis=0) for each in (tagged, u, v, total))
+        tagged = tagged.take(order)
+        u, v, total = (each.take(order, axis=0) for each in (u, v, total))
         np.cumsum(u[split:], axis=0, out=running[1 : len(ones) + 1])
         total[:split] += v[:split] * running.take(zeros - places[:split], axis=0)
         np.cumsum(v[:split], axis=0, out=running[1 : split + 1])
