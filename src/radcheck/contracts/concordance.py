@@ -91,7 +91,7 @@ def _cases(*distinct: str, earliest: int = 1) -> SearchStrategy[Case]:
 
 
 def _rearranged(time: Floats, event: Integers, risk: Floats) -> Call:
-    return time[::-1] ** 2 / 8, event[::-1], np.exp(risk[::-1]) - 10
+    return time[::-1] ** 2 / 8, event[::-1], np.exp(risk[::-1]) / 1e5 - 10
 
 
 def contract(higher: Literal["risk", "survival"] = "risk") -> Contract:

@@ -79,10 +79,14 @@ def other_kind_of_errors(*data: Any, ties: str, robust: bool) -> Pair:
     return reference(*data, ties=ties, robust=not robust)
 
 
-def ties_taken_in_row_order(time: Floats, *data: Any, **options: Any) -> Pair:
+def ties_taken_in_row_order(
+    time: Floats, event: Integers, X: Floats, *entry: Floats, **options: Any
+) -> Pair:
     """Rows are sorted and each risk set is the rows from there on, so rows tied with an event may
     be missing from its risk set."""
-    return reference(time + 1e-6 * np.arange(len(time)) - 1e-3, *data, **options)
+    return reference(
+        time + 1e-6 * np.arange(len(time)), event, X, *(e + 1e-3 for e in entry), **options
+    )
 
 
 def censoring_counted_as_failure(time: Floats, event: Integers, *data: Any, **options: Any) -> Pair:
@@ -152,7 +156,7 @@ def contract(
         what = "Multiplying X by 10 must divide β and its errors by 10 (shown multiplied back)."
         return differs(what, outputs[0], 10 * outputs[1], 10 * FIT_TOLERANCE)
 
-    untied, tied = (cohorts(fit, causes=1, tied=each) for each in (False, True))
+    untied, tied = (cohorts(fit, causes=1, tied=each, earliest=len(late)) for each in (False, True))
     by_definition = agrees_with(configured(oracle, **options), arguments, FIT_TOLERANCE)
     return Contract(
         name="cox",

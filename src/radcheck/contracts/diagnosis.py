@@ -21,14 +21,17 @@ def diagnose(
     if not shown.answered:
         return None
     first_broken = next(each for each in trials if any(trial.mismatch for trial in each))
-    failures = [trial for trial in first_broken if trial.mismatch and trial.answered]
+    tried = [trial for trial in first_broken if trial.answered]
+    failures = [trial for trial in tried if trial.mismatch]
     answered = [trial for each in trials for trial in each if trial.answered]
     matches = []
     for mistake in contract.mistakes:
         reproduces = partial(_reproduces, Caller(contract, mistake.function), contract.tolerance)
         if not reproduces(shown):
             continue
-        if sum(reproduces(trial) for trial in failures) >= _SHARE_TO_MATCH * len(failures):
+        if all(
+            sum(map(reproduces, some)) >= _SHARE_TO_MATCH * len(some) for some in (failures, tried)
+        ):
             matches.append((sum(reproduces(trial) for trial in answered), mistake))
     if matches:
         return Diagnosis(max(matches, key=lambda match: match[0])[1], same_outputs=True)

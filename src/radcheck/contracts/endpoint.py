@@ -92,8 +92,10 @@ _arguments = arrays("event_days", "contact_days", "minimum")
 
 
 def _cases(days: tuple[int, ...], minimums: tuple[int, ...]) -> st.SearchStrategy[Case]:
-    two_days = st.tuples(*[one_of(None, None, *days)] * 2).map(list)
-    patients = rows(1, 6, event_days=two_days, contact_days=two_days)
+    events, contacts = (
+        st.tuples(*[one_of(*[None] * gaps, *days)] * 3).map(list) for gaps in (5, 2)
+    )
+    patients = rows(1, 5, event_days=events, contact_days=contacts)
     return merged(patients, record(minimum=one_of(*minimums)))
 
 

@@ -94,9 +94,10 @@ def _scans(case: Case) -> tuple[Floats, Floats, Floats]:
     """Uneven scan times in years, the volumes, and the true parameters."""
     rng, law, count = np.random.default_rng(case["seed"]), case["law"], case["scans"]
     time = (np.linspace(0.3, 6, count) + rng.uniform(-0.2, 0.2, count)).round(2)
+    time = np.append(time, time[1])  # one scan is measured twice
     truth = np.array([rng.integers(2, 10), case["rate"], rng.integers(40, 80)], dtype=float)
     truth = truth[: 2 if law == "exponential" else 3]
-    volume = growth_curve(law, time, *truth) * np.exp(rng.normal(0, case["noise"], count))
+    volume = growth_curve(law, time, *truth) * np.exp(rng.normal(0, case["noise"], count + 1))
     return time, volume, truth
 
 

@@ -134,7 +134,10 @@ def contract(weights: Literal["none", "peto"] = "none") -> Contract:
                 "three-groups",
                 "With more groups, their covariances count.",
                 _cases(3, whole(1, 8)),
-                examples=[tied | {"group": [0, 0, 1, 2, 1, 1, 2]}],
+                examples=[
+                    tied | {"group": group}
+                    for group in ([0, 0, 1, 2, 1, 1, 2], [0, 1, 2, 3, 4, 2, 0])
+                ],
                 draws=20,
             ),
             by_definition(

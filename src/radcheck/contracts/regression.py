@@ -15,19 +15,24 @@ FIT_TOLERANCE = 1e-4
 
 
 def cohorts(
-    fit: Callable[[Case], Coefficients], *, causes: int, tied: bool, censored: bool = True
+    fit: Callable[[Case], Coefficients],
+    *,
+    causes: int,
+    tied: bool,
+    censored: bool = True,
+    earliest: int = 0,
 ) -> SearchStrategy[Case]:
     """Small cohorts on which `fit` has a clear maximum: time, status, X and entry."""
 
     def cohort(size: Case) -> Case:
         rng, n = np.random.default_rng(size["seed"]), size["rows"]
-        time = rng.integers(1, 5, n) if tied else rng.permutation(n) + 1
+        time = earliest + (rng.integers(0, 4, n) if tied else rng.permutation(n))
         statuses = [0] * censored + [1, *range(1, causes + 1)]
         return {
             "time": time.tolist(),
             "status": rng.choice(statuses, n).tolist(),
             "X": rng.integers(0, 4, (n, size["columns"])).tolist(),
-            "entry": (rng.integers(0, time) * rng.integers(0, 2, n)).tolist(),
+            "entry": (rng.integers(0, np.maximum(time, 1)) * rng.integers(0, 2, n)).tolist(),
         }
 
     def has_a_clear_maximum(case: Case) -> bool:

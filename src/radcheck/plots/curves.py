@@ -21,8 +21,8 @@ def survival_curves(
 ) -> Figure:
     """Curves with confidence bands and censoring marks, above a table of the numbers at risk."""
     fits = {"all": fits} if isinstance(fits, KaplanMeier) else fits
-    if not fits:
-        raise InputError("`fits` is empty.")
+    if not (isinstance(fits, Mapping) and fits):
+        raise InputError("`fits` must be a Kaplan-Meier fit, or a dict of them by name.")
     table_height = 0.25 * len(fits) + 0.15
     figure = new_figure(height=4.3 + table_height)
     curves, table = figure.subplots(2, sharex=True, height_ratios=[3.4, table_height])

@@ -14,7 +14,7 @@ from radcheck.reference.longitudinal import GrowthFit
 def growth_fits(
     times: ArrayLike,
     volumes: ArrayLike,
-    fits: Sequence[GrowthFit],
+    fits: GrowthFit | Sequence[GrowthFit],
     *,
     until: float | None = None,
     time_label: str = "time",
@@ -27,7 +27,7 @@ def growth_fits(
     beyond = np.linspace(last, last + (last - first) if until is None else max(until, last), 100)
     figure = new_figure()
     axis = figure.subplots()
-    for place, fit in enumerate(fits):
+    for place, fit in enumerate([fits] if isinstance(fits, GrowthFit) else fits):
         axis.plot(observed, fit.at(observed), color=colour(place), label=fit.law.capitalize())
         axis.plot(beyond, fit.at(beyond), "--", color=colour(place))
     axis.plot(times, volumes, "o", color="black", markersize=4, label="Scans")

@@ -37,13 +37,18 @@ def forest(ratios: Coefficients | Ladder | Mapping[str, Estimate]) -> Figure:
     axis.xaxis.set_minor_locator(NullLocator())
     axis.set_yticks(rows, [literal(name) for name in ratios])
     figures = axis.secondary_yaxis("right")
-    figures.set_ticks(
-        rows, [f"{e.value:.2f} ({e.lower:.2f} to {e.upper:.2f})" for e in ratios.values()]
-    )
+    figures.set_ticks(rows, [_spelled(each) for each in ratios.values()])
     figures.tick_params(length=0)
     figures.spines[:].set_visible(False)
     tidy(axis, "hazard ratio (95% limits)", "")
     return figure
+
+
+def _spelled(ratio: Estimate) -> str:
+    """With enough decimals that a small effect per unit does not read as 1.00 (1.00 to 1.00)."""
+    width = max(ratio.upper - ratio.lower, 1e-9)
+    places = max(2, 1 - int(np.floor(np.log10(min(width, 1)))))
+    return f"{ratio.value:.{places}f} ({ratio.lower:.{places}f} to {ratio.upper:.{places}f})"
 
 
 def schoenfeld_residuals(fit: Cox, *, time_label: str = "time") -> Figure:

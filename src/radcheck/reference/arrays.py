@@ -80,10 +80,32 @@ def vector(name: str, values: ArrayLike, *, allow_nan: bool = False) -> Floats:
 
 def matrix(name: str, values: ArrayLike) -> Floats:
     """One row for each observation; a vector is taken as one column."""
+    _check_columns(name, values)
     array = numbers(name, values)
     if array.ndim not in (1, 2) or not array.size:
         raise InputError(f"`{name}` must have rows and columns, not shape {array.shape}.")
     return array.reshape(len(array), -1)
+
+
+def _check_columns(name: str, values: Any) -> None:
+    """For pandas, which knows what each column is called and whether it is a category."""
+    if not hasattr(values, "iloc"):
+        return
+    for label, column in values.items() if values.ndim == 2 else [(values.name, values)]:
+        if column.dtype.kind == "O" and column.dtype != object:
+            raise InputError(
+                f"Column {label!r} of `{name}` holds categories. Make an indicator for each level "
+                "but one, as pd.get_dummies(drop_first=True) does."
+            )
+        if column.dtype == object or column.hasnans:
+            numbers(f"{name}[{label!r}]", column)
+
+
+def number(name: str, value: Any) -> float:
+    array = numbers(name, value)
+    if array.ndim:
+        raise InputError(f"`{name}` must be one number, not shape {array.shape}.")
+    return float(array)
 
 
 def binary(name: str, values: ArrayLike) -> Flags:

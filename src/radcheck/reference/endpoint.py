@@ -80,8 +80,8 @@ def build_endpoint(
     refuse("patients", np.asarray(index.duplicated()), "repeats")
     if undated not in ("censor", "drop"):
         raise unknown("rule for undated events", undated, ("censor", "drop"))
-    if not events or not minimum_follow_up >= 0:
-        raise InputError("Give at least one kind of event, and a `minimum_follow_up` of 0 or more.")
+    if not isinstance(events, Mapping) or not events or not minimum_follow_up >= 0:
+        raise InputError("Give `events` as {kind: Series}, and a `minimum_follow_up` of 0 or more.")
 
     time, kind = np.full(len(index), np.inf), np.full(len(index), "censored", dtype=object)
     has_undated = np.zeros(len(index), dtype=bool)

@@ -224,6 +224,23 @@ def test_a_million_rows_overflow_nothing_and_need_no_pairwise_matrix():
     assert survival.cumulative_incidence(time, event).se_at(500) == pytest.approx(np.sqrt(0.25 / n))
 
 
+@pytest.mark.parametrize("late", ["strata", "entry"])
+def test_an_outlier_does_not_swamp_other_risk_sets(late):
+    # Someone e¹⁰⁰ times as likely to fail, who does so at once, tells us nothing.
+    time, event = np.append(TIME, 6.5), np.append(EVENT, True)
+    x, entry = np.append(X[:, 0], 120), np.append(np.floor(TIME / 3), 6.2)
+    strata = np.append(TIME > 6, True)
+    given = {"strata": strata} if late == "strata" else {"entry": entry}
+    fit = survival.cox(time, event, x, robust=True, **given)
+    without = survival.cox(TIME, EVENT, x[:-1], robust=True, **{late: given[late][:-1]})
+    assert [*fit.coef, *fit.se] == pytest.approx([*without.coef, *without.se])
+
+
+def test_a_patients_row_is_matched_by_name():
+    fit = survival.cox(TIME, EVENT, FRAME)
+    assert fit.predict_risk(FRAME.iloc[0, ::-1]) == pytest.approx(X[0] @ fit.coef)
+
+
 def test_a_fit_does_not_depend_on_units_or_on_later_changes_to_its_input():
     mutable = X * [1e-9, 1e9] + [0, 1e12]
     fit = survival.cox(TIME, EVENT, mutable)
@@ -239,7 +256,8 @@ def test_a_fit_does_not_depend_on_units_or_on_later_changes_to_its_input():
     [
         (np.full(60, 0.1), InputError, "'extra' of `X` is constant"),
         (2 * X[:, 0] - X[:, 1] + 3, InputError, "'extra' of `X` is collinear with 'size', 'age'"),
-        (np.where(np.arange(60) == 3, np.nan, 1), InputError, "`X` is NaN"),
+        (np.where(np.arange(60) == 3, np.nan, 1), InputError, r"X\['extra'\]` is NaN"),
+        (pd.Categorical(np.arange(60) % 3), InputError, "'extra' of `X` holds categories"),
         (~EVENT & (np.arange(60) % 2 == 0), NoFiniteEstimate, "coefficient of 'extra' runs to inf"),
         (-TIME, NoFiniteEstimate, "'extra' runs to infinity"),
     ],
@@ -268,6 +286,7 @@ def test_a_bad_column_is_named(model, column, error, message):
         (lambda: survival.kaplan_meier([1, 2], [1, 0]).restricted_mean(3), "within follow-up"),
         (lambda: survival.censoring_weights([1, 2], [1, 0], horizon=2), "followed past"),
         (lambda: survival.landmark([1, 2], [1, 0], [0, 0], at=2), "followed past"),
+        (lambda: survival.landmark([3, 4], [1, 0], [True, False], at=2), "not a flag"),
         (lambda: survival.signed_times([0, 2], [1, 0]), "cannot carry the event"),
     ],
 )

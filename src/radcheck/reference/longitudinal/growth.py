@@ -11,7 +11,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from radcheck.errors import InputError, NoFiniteEstimate, unknown
-from radcheck.reference.arrays import Floats, Frozen, data_frame, numbers, paired, refuse, vector
+from radcheck.reference.arrays import (
+    Floats,
+    Frozen,
+    data_frame,
+    number,
+    numbers,
+    paired,
+    refuse,
+    vector,
+)
 from radcheck.reference.intervals import critical_value
 from radcheck.reference.linear import least_squares
 
@@ -83,9 +92,9 @@ def doubling_time(
     (624, 230, inf)
     """
     for name, value in {"first": first, "second": second, "interval": interval}.items():
-        if not 0 < value < math.inf:
+        if number(name, value) <= 0:
             raise InputError(f"`{name}` must be a positive number, not {value}.")
-    if not 0 <= relative_sd < math.inf:
+    if number("relative_sd", relative_sd) < 0:
         raise InputError(f"`relative_sd` must be 0 or more, not {relative_sd}.")
     rate, se = math.log(second / first) / interval, math.sqrt(2) * relative_sd / interval
     return _doubling(rate, se, critical_value(level))

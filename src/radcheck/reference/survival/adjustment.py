@@ -53,8 +53,10 @@ def adjustment_ladder(
         raise InputError(f"`data` must be a data frame, not {type(data).__name__}.")
     columns: list[str] = []
     rungs, models = [], []
-    for step in [exposure, *steps]:
-        added = [step] if isinstance(step, str) else list(step)
+    for step in [exposure, *([steps] if isinstance(steps, str) else steps)]:
+        added = [
+            name for name in ([step] if isinstance(step, str) else step) if name not in columns
+        ]
         for name in added:
             if name not in data.columns:
                 raise unknown("column", name, map(str, data.columns))

@@ -40,8 +40,8 @@ class Coefficients(Frozen):
         return ChiSquared(float(z @ np.linalg.solve(correlation, z)), len(z))
 
     def position(self, term: str | int) -> int:
-        if isinstance(term, str) and term not in self.terms:
-            raise unknown("term", term, self.terms)
+        if term not in (*self.terms, *range(len(self.terms))):
+            raise unknown("term", str(term), self.terms)
         return self.terms.index(term) if isinstance(term, str) else term
 
     def hazard_ratio(self, term: str | int = 0, level: float = 0.95) -> Estimate:

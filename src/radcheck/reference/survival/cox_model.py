@@ -4,13 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from radcheck.errors import InputError, unknown
-from radcheck.reference.arrays import Floats, Frozen, Integers, binary, labels, numbers, paired
+from radcheck.reference.arrays import (
+    Floats,
+    Frozen,
+    Integers,
+    binary,
+    labels,
+    matrix,
+    numbers,
+    paired,
+)
 from radcheck.reference.intervals import ChiSquared
 from radcheck.reference.survival.coefficients import Coefficients
 from radcheck.reference.survival.hazard import CumulativeHazard
@@ -30,9 +39,6 @@ from radcheck.reference.survival.risk_sets import (
     require_events,
     sum_by,
 )
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 Ties = Literal["efron", "breslow"]
 
@@ -116,13 +122,17 @@ class Cox(Coefficients):
     def _problem(self) -> Problem:
         return self._maximum.at.problem
 
-    def _new_rows(self, X: ArrayLike | pd.DataFrame) -> Floats:
-        if (columns := getattr(X, "columns", None)) is not None and self._problem.named:
-            names = list(map(str, columns))
+    def _new_rows(self, X: ArrayLike) -> Floats:
+        if self._problem.named and hasattr(X, "iloc"):
+            frame: Any = X
+            # A Series is one patient's row, unless the model has only one column.
+            if frame.ndim == 1:
+                frame = frame.to_frame().T if len(self.terms) > 1 else frame.to_frame(self.terms[0])
+            names = list(map(str, frame.columns))
             for term in self.terms:
                 if term not in names:
                     raise InputError(f"`X` lacks the column {term!r}.")
-            X = np.asarray(X)[:, [names.index(term) for term in self.terms]]
+            X = matrix("X", frame.iloc[:, [names.index(term) for term in self.terms]])
         rows = numbers("X", X)
         rows = (
             rows.reshape(-1, 1) if len(self.terms) == 1 and rows.ndim < 2 else np.atleast_2d(rows)

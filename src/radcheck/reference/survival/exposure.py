@@ -97,6 +97,10 @@ def _exposure_data(
     time: ArrayLike, event: ArrayLike, exposed_at: ArrayLike
 ) -> tuple[Floats, Flags, Floats]:
     paired(time=time, event=event, exposed_at=exposed_at)
+    if np.asarray(exposed_at).dtype == bool or str(getattr(exposed_at, "dtype", "")) == "boolean":
+        raise InputError(
+            "`exposed_at` is the time at which exposure began, or NaN. It is not a flag."
+        )
     exposed_at = vector("exposed_at", exposed_at, allow_nan=True)
     refuse("exposed_at", exposed_at < 0, "is negative", "Use 0 for exposure from the start.")
     return follow_up(time), binary("event", event), exposed_at

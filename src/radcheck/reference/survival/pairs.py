@@ -1,6 +1,6 @@
 """Concordance: how often, of two patients, the one with the higher risk score fails first."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -41,7 +41,8 @@ class Concordance:
     tied_both: float
 
     def interval(self, level: float = 0.95) -> Estimate:
-        return wald(self.value, self.se, level)
+        limits = wald(self.value, self.se, level)
+        return replace(limits, lower=max(limits.lower, 0.0), upper=min(limits.upper, 1.0))
 
 
 def concordance(
@@ -81,6 +82,8 @@ def concordance(
         case_weights(weights),
     )
     clusters = None if cluster is None else labels("cluster", cluster)[1]
+    if clusters is not None and not clusters.any():
+        raise InputError("`cluster` has one level, from which no error can be estimated.")
     by_time = _time_weights(sets, event, weights, method, horizon)
     return concordance_in(sets, event, vector("risk", risk), weights, clusters, by_time)
 

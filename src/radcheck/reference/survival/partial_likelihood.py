@@ -16,12 +16,16 @@ from numpy.typing import ArrayLike
 
 from radcheck.errors import InputError, NoFiniteEstimate
 from radcheck.reference.arrays import Flags, Floats, matrix
+from radcheck.reference.survival.exact_sums import ExactSums
 from radcheck.reference.survival.hazard import one_by_one
 from radcheck.reference.survival.risk_sets import RiskSets, sum_by
 
 _MOST_STEPS = 60
 _CONVERGED = 1e-9
 _NO_INFORMATION = 1e-10
+# Subtracting a total e²² times the smallest risk still leaves that risk six digits.
+_SAFE_SPAN = 22
+_NEAR_OVERFLOW = 250
 
 
 class Problem:
@@ -59,6 +63,10 @@ class Problem:
             self.position
         ]
 
+    @cached_property
+    def exact_sums(self) -> ExactSums:
+        return ExactSums(self.sets)
+
 
 class Likelihood:
     """The partial likelihood at one β, in the problem's scaled units."""
@@ -68,9 +76,12 @@ class Likelihood:
         eta = problem.X @ beta
         self.offset = float(eta.max())
         eta -= self.offset
+        self.span = float(-eta.min())
+        loses_digits = problem.sets.first is not None and self.span + np.log(len(eta)) > _SAFE_SPAN
+        self._sets = problem.exact_sums if loses_digits else problem.sets
         self.relative_risk = np.exp(eta)
         self.risk = problem.weights * self.relative_risk
-        self.denominators = problem.sets.at_risk(self.risk)[problem.position]
+        self.denominators = self._sets.at_risk(self.risk)[problem.position]
         if problem.has_ties:
             tied = problem.sets.leaving(self.risk * problem.event)
             self.denominators -= problem.removed * tied[problem.position]
@@ -101,7 +112,7 @@ class Likelihood:
     def _sums(self) -> tuple[Floats, Floats]:
         """Σ r·x over those at risk, and over those who fail, at each time."""
         sets, X = self.problem.sets, self.problem.X
-        at_risk = sets.at_risk(self.risk, X)
+        at_risk = self._sets.at_risk(self.risk, X)
         if not self.problem.has_ties:
             return at_risk, np.zeros((1, X.shape[1]))
         return at_risk, sets.leaving(self.risk * self.problem.event, X)
@@ -121,7 +132,7 @@ class Likelihood:
         return self._by_time(1, 2)[:, None] * at_risk - self._by_time(2, 2)[:, None] * failing
 
     def _exposure(self, steps: Floats, spared: Floats) -> Floats:
-        total = self.problem.sets.while_at_risk(steps)
+        total = self._sets.while_at_risk(steps)
         if self.problem.has_ties:
             total -= (spared.take(self.problem.sets.last, axis=0).T * self.problem.event).T
         return total
@@ -186,25 +197,24 @@ class Maximum:
                 if not current.value - 1e-12 * abs(current.value) <= trial.value < np.inf:
                     step = step / 2
                     if np.abs(step).max() < _CONVERGED:
-                        raise _runaway(current.beta, problem.terms)
+                        raise _runaway(current.beta, current)
                     continue
                 current, (score, information) = trial, trial.derivatives()
                 try:
                     step = np.linalg.solve(information, score)
                 except np.linalg.LinAlgError:
-                    raise _runaway(current.beta, problem.terms) from None
+                    raise _runaway(current.beta, current) from None
                 # Near a maximum, steps vanish with the gain. Towards infinity they do not.
                 if not score @ step > 1e-9:
                     flat_steps += 1
                     if flat_steps > 2 and np.abs(step).max() < 1e-5:
                         break
                     if flat_steps > 2:
-                        raise _runaway(step, problem.terms)
+                        raise _runaway(step, current)
             else:
-                raise _runaway(current.beta, problem.terms)
+                raise _runaway(current.beta, current)
         if not np.linalg.eigvalsh(information)[0] > 1e-14 * problem.failed.sum():
-            raise _runaway(current.beta, problem.terms)
-        _require_precision(current)
+            raise _runaway(current.beta, current)
         self.at, self.information = current, information
         self.covariance: Floats = np.linalg.inv(information).astype(np.float64)
 
@@ -240,24 +250,20 @@ def _require_information(information: Floats, terms: Sequence[str]) -> None:
             others = ", ".join(
                 repr(terms[other]) for other in np.flatnonzero(np.abs(mix) > 1e-4).tolist()
             )
-            raise InputError(f"Column {term!r} of `X` is collinear with {others}. Drop one.")
+            raise InputError(
+                f"Column {term!r} of `X` is collinear with {others}. "
+                "Drop one or, if they are powers or products, centre them first."
+            )
         left -= np.outer(left[:, at], left[at]) / left[at, at]
 
 
-def _require_precision(likelihood: Likelihood) -> None:
-    """Late entry and strata subtract rows from a running total, which needs digits to spare."""
-    subtracts = likelihood.problem.sets.first is not None
-    if subtracts and likelihood.denominators.min() < 1e-11 * likelihood.risk.sum():
-        raise InputError(
-            "The fitted hazards span over 11 orders of magnitude, too many to sum accurately with "
-            "`entry` or `strata`. Look for an outlier in `X`."
-        )
-
-
-def _runaway(direction: ArrayLike, terms: Sequence[str]) -> NoFiniteEstimate:
-    size = np.abs(direction)
+def _runaway(direction: ArrayLike, reached: Likelihood) -> NoFiniteEstimate:
+    size, terms = np.abs(direction), reached.problem.terms
+    outlier = " It may instead hold an outlier so extreme that exp(xβ) overflows."
     names = ", ".join(repr(terms[at]) for at in np.flatnonzero(~(size < 0.1 * size.max())).tolist())
     return NoFiniteEstimate(
         f"The coefficient of {names} runs to infinity: it orders the events perfectly, as a level "
         "with no events does. Merge that level, drop the column, or use a penalised model."
+        + outlier
+        * (reached.span > _NEAR_OVERFLOW)
     )

@@ -11,7 +11,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from radcheck.errors import InputError, unknown
-from radcheck.reference.arrays import Flags, Floats, Frozen, binary, data_frame, numbers, paired
+from radcheck.reference.arrays import (
+    Flags,
+    Floats,
+    Frozen,
+    binary,
+    data_frame,
+    number,
+    numbers,
+    paired,
+)
 from radcheck.reference.intervals import Estimate, critical_value, wald
 from radcheck.reference.survival.risk_sets import (
     RiskSets,
@@ -72,14 +81,16 @@ class KaplanMeier(Frozen):
 
         Where the curve sits exactly at the level, this is the middle of the flat stretch.
         """
-        if not 0 < failed < 1:
+        if not 0 < number("failed", failed) < 1:
             raise InputError(f"`failed` must lie between 0 and 1, not {failed}.")
         curves = (self.survival, *self._limits)
         return Estimate(*(_crossing(self.times, 1 - curve, failed) for curve in curves))
 
     def restricted_mean(self, horizon: float) -> Estimate:
         """The area under the curve from 0 to `horizon`: the mean time lived by then."""
-        if not horizon > 0 or (horizon > self.times[-1] and self.survival[-1] > 0):
+        if not number("horizon", horizon) > 0 or (
+            horizon > self.times[-1] and self.survival[-1] > 0
+        ):
             raise InputError(
                 f"`horizon` must lie within follow-up, (0, {self.times[-1]:g}], not at {horizon}."
             )
