@@ -108,6 +108,39 @@ def number(name: str, value: Any) -> float:
     return float(array)
 
 
+def probabilities(name: str, values: ArrayLike) -> Floats:
+    array = numbers(name, values)
+    refuse(name, (array < 0) | (array > 1), "is outside [0, 1]")
+    return array
+
+
+def count(name: str, value: Any, least: int = 1) -> int:
+    if number(name, value) % 1 or value < least:
+        raise InputError(f"`{name}` must be a whole number, at least {least}, not {value}.")
+    return int(value)
+
+
+def two_classes(name: str, values: ArrayLike) -> Flags:
+    is_case = binary(name, values)
+    if is_case.all() or not is_case.any():
+        raise InputError(f"`{name}` has one class only. Both are needed.")
+    return is_case
+
+
+def term_names(X: object, columns: int) -> tuple[str, ...]:
+    """A data frame's own column names, or x0, x1, ..."""
+    names = getattr(X, "columns", [getattr(X, "name", None)] * columns)
+    return tuple(f"x{at}" if name is None else str(name) for at, name in enumerate(names))
+
+
+def standardised(name: str, values: ArrayLike) -> Floats:
+    """Columns of mean 0 and standard deviation 1, with divisor n - 1."""
+    X = matrix(name, values)
+    for at in np.flatnonzero(np.ptp(X, axis=0) == 0).tolist():
+        raise InputError(f"Column {term_names(values, X.shape[1])[at]!r} of `{name}` is constant.")
+    return np.asarray((X - X.mean(axis=0)) / X.std(axis=0, ddof=1))
+
+
 def binary(name: str, values: ArrayLike) -> Flags:
     if isinstance(values, np.ndarray) and values.dtype == bool and values.ndim == 1:
         return np.ma.getdata(values) if not np.ma.is_masked(values) else vector(name, values) == 1

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from radcheck.errors import InputError
 from radcheck.reference.arrays import Floats, paired, vector
 
 
@@ -25,3 +26,22 @@ def empirical_copula(x: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats]:
     paired(x=x, y=y)
     u, v = average_ranks(vector("x", x)), average_ranks(vector("y", y))
     return u / (len(u) + 1), v / (len(v) + 1)
+
+
+def spearman(x: ArrayLike, y: ArrayLike) -> float:
+    """Pearson's correlation of the pseudo-observations."""
+    return float(np.asarray(np.corrcoef(*_varying_copula(x, y)))[0, 1])
+
+
+def kendall(x: ArrayLike, y: ArrayLike) -> float:
+    """Tau-b: concordant minus discordant pairs, over the geometric mean of the untied pairs."""
+    from scipy.stats import kendalltau
+
+    return float(kendalltau(*_varying_copula(x, y)).statistic)
+
+
+def _varying_copula(x: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats]:
+    u, v = empirical_copula(x, y)
+    if not (np.ptp(u) and np.ptp(v)):
+        raise InputError(f"`{'y' if np.ptp(u) else 'x'}` is constant, so it has no correlation.")
+    return u, v

@@ -1,9 +1,14 @@
 """Estimates with their uncertainty."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import NormalDist
 
+import numpy as np
+
 from radcheck.errors import InputError
+from radcheck.reference.arrays import Floats
+
+_MOST_UNDEFINED = 0.02
 
 
 @dataclass(frozen=True)
@@ -21,6 +26,11 @@ def critical_value(level: float) -> float:
     if not 0 < level < 1:
         raise InputError(f"`level` must lie between 0 and 1, as 0.95 does, not {level}.")
     return NormalDist().inv_cdf((1 + level) / 2)
+
+
+def within(estimate: Estimate, low: float, high: float) -> Estimate:
+    """The same estimate, with its limits kept to what is possible."""
+    return replace(estimate, lower=max(estimate.lower, low), upper=min(estimate.upper, high))
 
 
 def wald(value: float, se: float, level: float = 0.95) -> Estimate:
@@ -45,3 +55,12 @@ class ChiSquared:
         return (
             f"{type(self).__name__}(statistic={self.statistic:.4g}, df={self.df}, p={self.p:.3g})"
         )
+
+
+def percentile_interval(value: float, draws: Floats, level: float) -> Estimate:
+    """From bootstrap draws, in which NaN marks a resample that gave no answer."""
+    critical_value(level)
+    if (undefined := np.isnan(draws).mean()) > _MOST_UNDEFINED:
+        raise InputError(f"There are too few events: {undefined:.0%} of resamples give no answer.")
+    lower, upper = np.nanquantile(draws, [(1 - level) / 2, (1 + level) / 2]).tolist()
+    return Estimate(float(value), lower, upper, float(np.nanstd(draws, ddof=1)))

@@ -16,12 +16,14 @@ from radcheck.reference.arrays import (
     Integers,
     Seed,
     binary,
+    count,
     data_frame,
     labels,
     matrix,
     paired,
 )
 from radcheck.reference.discrimination import auc, mean_fold_auc
+from radcheck.reference.parallel import Progress, run_each
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -119,21 +121,28 @@ class LeakageExperiment(Frozen):
 
 
 def leakage_experiment(
-    *, n: int = 100, p: int = 500, keep: int = 10, folds: int = 5, replicates: int = 40, rng: Seed
+    *,
+    n: int = 100,
+    p: int = 500,
+    keep: int = 10,
+    folds: int = 5,
+    replicates: int = 40,
+    rng: Seed,
+    n_jobs: int = 1,
+    progress: Progress | None = None,
 ) -> LeakageExperiment:
     """Screen pure noise before and inside cross-validation.
 
     The defaults are those of Ivanova and Dinov, BPAD section 8.3.6: about 0.82 against 0.5.
     """
-    if replicates < 1:
-        raise InputError(f"`replicates` must be at least 1, not {replicates}.")
-    rng = np.random.default_rng(rng)
-    aucs = []
-    for _ in range(replicates):
-        X, y, fold_of = null_study(n, p, folds, rng)
+
+    def replicate(stream: np.random.Generator) -> list[float]:
+        X, y, fold_of = null_study(n, p, folds, stream)
         both = (
             scores_screened_on_all_rows(X, y, fold_of, keep),
             out_of_fold_scores(X, y, fold_of, keep=keep),
         )
-        aucs.append([mean_fold_auc(y, s, fold_of) for s in both] + [auc(y, s) for s in both])
-    return LeakageExperiment(*np.transpose(aucs))
+        return [mean_fold_auc(y, s, fold_of) for s in both] + [auc(y, s) for s in both]
+
+    streams = np.random.default_rng(rng).spawn(count("replicates", replicates))
+    return LeakageExperiment(*np.transpose(run_each(replicate, streams, n_jobs, progress)))

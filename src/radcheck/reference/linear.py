@@ -11,10 +11,28 @@ from radcheck.reference.arrays import Floats, matrix, paired, vector
 EPSILON = float(np.finfo(np.float64).eps)
 
 
+def singular_spectrum(X: ArrayLike) -> Floats:
+    """X's singular values, largest first. Standardise first to judge collinearity and not units."""
+    return np.asarray(np.linalg.svd(matrix("X", X), compute_uv=False))
+
+
 def condition_number(X: ArrayLike) -> float:
     """κ(X): the largest singular value over the smallest. κ(XᵀX) = κ(X)²."""
-    spectrum = np.linalg.svd(matrix("X", X), compute_uv=False)
+    spectrum = singular_spectrum(X)
     return float(spectrum[0] / spectrum[-1]) if spectrum[-1] else np.inf
+
+
+def truncated_least_squares(X: ArrayLike, y: ArrayLike, *, cutoff: float) -> tuple[Floats, int]:
+    """The shortest β that fits along the singular values above `cutoff` times the largest.
+
+    Returns β and how many were kept. This is a deliberate bias, so the cut-off has no default.
+    """
+    paired(X=X, y=y)
+    if not 0 < cutoff < 1:
+        raise InputError(f"`cutoff` must lie between 0 and 1, not {cutoff}.")
+    U, spectrum, Vt = np.linalg.svd(matrix("X", X), full_matrices=False)
+    kept = spectrum > cutoff * spectrum[0]
+    return Vt[kept].T @ (U[:, kept].T @ vector("y", y) / spectrum[kept]), int(kept.sum())
 
 
 def least_squares(
@@ -36,7 +54,7 @@ def least_squares(
     # Factoring [X y] gives R and Qᵀy at once, without forming Q.
     factor = np.asarray(np.linalg.qr(np.column_stack([X, y]), mode="r"))
     R, rotated_y = factor[:p, :p], factor[:p, p]
-    _require_full_rank(R, len(X))
+    require_full_rank(R, len(X))
     if method == "svd":
         U, spectrum, Vt = np.linalg.svd(R)
         return np.asarray(Vt.T @ (U.T @ rotated_y / spectrum))
@@ -48,7 +66,7 @@ def least_squares(
         raise InputError("XᵀX is singular in floating point, though `X` is not. Use QR.") from None
 
 
-def _require_full_rank(R: Floats, rows: int) -> None:
+def require_full_rank(R: Floats, rows: int) -> None:
     # Columns of unit length, so that a choice of units is not mistaken for dependence.
     lengths = np.linalg.norm(R, axis=0)
     spectrum = np.linalg.svd(R / np.where(lengths > 0, lengths, 1), compute_uv=False)

@@ -1,14 +1,24 @@
 """Concordance: how often, of two patients, the one with the higher risk score fails first."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from radcheck.errors import InputError, unknown
-from radcheck.reference.arrays import Flags, Floats, Integers, Seed, binary, labels, paired, vector
-from radcheck.reference.intervals import Estimate, critical_value, wald
+from radcheck.reference.arrays import (
+    Flags,
+    Floats,
+    Integers,
+    Seed,
+    binary,
+    count,
+    labels,
+    paired,
+    vector,
+)
+from radcheck.reference.intervals import Estimate, percentile_interval, wald, within
 from radcheck.reference.survival.censoring import still_followed
 from radcheck.reference.survival.inversions import inversions, totals_by
 from radcheck.reference.survival.risk_sets import (
@@ -41,8 +51,7 @@ class Concordance:
     tied_both: float
 
     def interval(self, level: float = 0.95) -> Estimate:
-        limits = wald(self.value, self.se, level)
-        return replace(limits, lower=max(limits.lower, 0.0), upper=min(limits.upper, 1.0))
+        return within(wald(self.value, self.se, level), 0.0, 1.0)
 
 
 def concordance(
@@ -139,9 +148,7 @@ def compare_concordance(
     are taken as fixed: give those of held-out patients.
     """
     paired(time=time, event=event, risk=risk, baseline=baseline)
-    critical_value(level)
-    if resamples < 100:
-        raise InputError(f"`resamples` must be at least 100, not {resamples}.")
+    count("resamples", resamples, 100)
     sets, event, rng = RiskSets(time), binary("event", event), np.random.default_rng(rng)
     require_events(event)
     first = _Pairs(sets, event, vector("risk", risk))
@@ -166,11 +173,7 @@ def compare_concordance(
             for each in batches
         ]
     )
-    if np.isnan(draws).mean() > 0.01:
-        raise InputError("There are too few events to bootstrap: many resamples have no pair.")
-    lower, upper = np.nanquantile(draws, [(1 - level) / 2, (1 + level) / 2]).tolist()
-    value = float(differences(np.ones((1, n)))[0])
-    return Estimate(value, lower, upper, float(np.nanstd(draws, ddof=1)))
+    return percentile_interval(differences(np.ones((1, n)))[0], draws, level)
 
 
 def _time_weights(

@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from radcheck.errors import InputError, NoFiniteEstimate
-from radcheck.reference.arrays import Flags, Floats, matrix
+from radcheck.reference.arrays import Flags, Floats, matrix, term_names
 from radcheck.reference.survival.exact_sums import ExactSums
 from radcheck.reference.survival.hazard import one_by_one
 from radcheck.reference.survival.risk_sets import RiskSets, sum_by
@@ -230,11 +230,6 @@ class Maximum:
             "loglik": self.at.value,
             "loglik_null": self.null_value,
         }
-
-
-def term_names(X: object, columns: int) -> tuple[str, ...]:
-    names = getattr(X, "columns", [getattr(X, "name", None)] * columns)
-    return tuple(f"x{at}" if name is None else str(name) for at, name in enumerate(names))
 
 
 def _require_information(information: Floats, terms: Sequence[str]) -> None:

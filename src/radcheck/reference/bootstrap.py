@@ -1,0 +1,48 @@
+"""An interval for any statistic, from resampling patients and not rows."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from radcheck.errors import InputError
+from radcheck.reference.arrays import Seed, count, labels, paired
+from radcheck.reference.intervals import Estimate, percentile_interval
+from radcheck.reference.parallel import Progress, run_each
+
+_BATCHES = 20
+
+
+def bootstrap(
+    statistic: Callable[..., float],
+    *arrays: ArrayLike,
+    patient: ArrayLike,
+    resamples: int = 2000,
+    level: float = 0.95,
+    rng: Seed,
+    n_jobs: int = 1,
+    progress: Progress | None = None,
+) -> Estimate:
+    """A percentile interval for `statistic(*arrays)`, drawing each patient with all their rows.
+
+    Resampling rows would treat a patient's slices as independent, and the interval would be too
+    narrow. A resample on which `statistic` raises `InputError`, as for one class, is left out.
+    """
+    paired(patient=patient, **{f"arrays[{at}]": each for at, each in enumerate(arrays)})
+    data, who = [np.asarray(each) for each in arrays], labels("patient", patient)[1]
+    patients, value = int(who.max()) + 1, float(statistic(*data))
+    if patients < 2:
+        raise InputError("`patient` has one level, so there is nothing to resample.")
+
+    def resample(stream: np.random.Generator) -> float:
+        copies = np.bincount(stream.integers(patients, size=patients), minlength=patients)
+        rows = np.repeat(np.arange(len(who)), copies[who])
+        try:
+            return float(statistic(*(each[rows] for each in data)))
+        except InputError:
+            return np.nan
+
+    sizes = map(len, np.array_split(range(count("resamples", resamples, 100)), _BATCHES))
+    jobs = list(zip(np.random.default_rng(rng).spawn(_BATCHES), sizes, strict=True))
+    draws = run_each(lambda job: [resample(job[0]) for _ in range(job[1])], jobs, n_jobs, progress)
+    return percentile_interval(value, np.concatenate(draws), level)

@@ -1,0 +1,98 @@
+"""Polynomials and splines, and what their flexibility costs."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+from numpy.polynomial.legendre import legvander
+from numpy.typing import ArrayLike
+
+from radcheck.errors import InputError
+from radcheck.reference.arrays import Floats, Seed, count, number, paired, vector
+from radcheck.reference.linear import least_squares
+from radcheck.reference.parallel import Progress, run_each
+
+Learner: TypeAlias = Callable[[ArrayLike, ArrayLike, ArrayLike], Floats]
+"""Fit y on x, and predict at the third argument."""
+
+
+def polynomial(degree: int) -> Learner:
+    """One polynomial over the whole range, so a point at one end moves the curve at the other."""
+    degree = count("degree", degree, 0)
+    # Legendre polynomials span the same curves as raw powers, and are far better conditioned.
+    return _learner(lambda x, t: np.asarray(legvander(2 * t - 1, degree)))
+
+
+def natural_spline(knots: int) -> Learner:
+    """Cubic pieces joined at quantiles of x and straight beyond the outer knots.
+
+    It has `knots` parameters, as a polynomial of degree `knots` - 1 has, but stays tame at the
+    ends.
+    """
+    knots = count("knots", knots, 3)
+
+    def basis(x: Floats, t: Floats) -> Floats:
+        at = np.quantile(np.unique(x), np.linspace(0.05, 0.95, knots))
+        cubes = np.maximum(t[:, None] - at, 0) ** 3
+        slopes = (cubes[:, :-1] - cubes[:, -1:]) / (at[-1] - at[:-1])
+        return np.column_stack([np.ones(len(t)), t, slopes[:, :-1] - slopes[:, -1:]])
+
+    return _learner(basis)
+
+
+def _learner(basis: Callable[[Floats, Floats], Floats]) -> Learner:
+    def fit_and_predict(x: ArrayLike, y: ArrayLike, at: ArrayLike) -> Floats:
+        paired(x=x, y=y)
+        x = vector("x", x)
+        if np.ptp(x) == 0:
+            raise InputError("`x` is constant.")
+        unit, unit_at = ((each - x.min()) / np.ptp(x) for each in (x, vector("at", at)))
+        return basis(unit, unit_at) @ least_squares(basis(unit, unit), vector("y", y))
+
+    return fit_and_predict
+
+
+@dataclass(frozen=True)
+class BiasVariance:
+    """Means over the test points. `error` is against the true curve: bias² + variance."""
+
+    bias_squared: float
+    variance: float
+    error: float
+    noise: float
+    """To be added to `error` for the error against a new noisy outcome."""
+    training_error: float
+
+
+def bias_variance(
+    learner: Learner,
+    truth: Callable[[Floats], Floats],
+    *,
+    n: int,
+    noise_sd: float,
+    samples: int = 200,
+    rng: Seed,
+    n_jobs: int = 1,
+    progress: Progress | None = None,
+) -> BiasVariance:
+    """Refit on fresh samples of n uniform points in [0, 1], and test from 0.02 to 0.98."""
+    grid, n = np.linspace(0.02, 0.98, 200), count("n", n, 2)
+    if number("noise_sd", noise_sd) < 0:
+        raise InputError("`noise_sd` is negative.")
+
+    def refit(stream: np.random.Generator) -> tuple[Floats, float]:
+        x = stream.random(n)
+        y = truth(x) + stream.normal(0, noise_sd, n)
+        fitted = np.asarray(learner(x, y, np.concatenate([x, grid])))
+        return fitted[n:], float(np.mean((fitted[:n] - y) ** 2))
+
+    streams = np.random.default_rng(rng).spawn(count("samples", samples, 2))
+    curves, training = zip(*run_each(refit, streams, n_jobs, progress), strict=True)
+    errors = np.array(curves) - truth(grid)
+    parts = np.mean(errors.mean(axis=0) ** 2), errors.var(axis=0).mean(), np.mean(errors**2)
+    return BiasVariance(
+        float(parts[0]), float(parts[1]), float(parts[2]), noise_sd**2, float(np.mean(training))
+    )

@@ -1,0 +1,51 @@
+"""Imputation and scaling that learn from the training rows alone."""
+
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from radcheck.errors import InputError
+from radcheck.reference.arrays import Floats, term_names
+
+
+class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
+    """Fill NaN with the training median, then standardise by the filled column's mean and sd.
+
+    A column that is constant in training is refused. `StandardScaler` passes it through, which
+    hides an indicator built from the wrong field, or emptied by complete-case filtering.
+
+    >>> Preprocessor().fit([[1], [3], [np.nan]]).transform([[4], [np.nan]])
+    array([[2.],
+           [0.]])
+    """
+
+    def __init__(self, ddof: int = 1) -> None:
+        self.ddof = ddof
+
+    def fit(self, X: ArrayLike, y: object = None) -> Self:
+        data = validate_data(
+            self, X, dtype=np.float64, ensure_all_finite="allow-nan", ensure_min_samples=2
+        )
+        varies = np.fmax.reduce(data, axis=0) > np.fmin.reduce(data, axis=0)
+        if not varies.all():
+            names = np.array(term_names(X, len(varies)))[~varies].tolist()
+            raise InputError(
+                f"Column {str(names[:8])[1:-1]} of `X` is constant in the training rows."
+            )
+        self.median_ = np.nanmedian(data, axis=0)
+        filled = np.where(np.isnan(data), self.median_, data)
+        self.mean_, self.scale_ = filled.mean(axis=0), filled.std(axis=0, ddof=self.ddof)
+        return self
+
+    def transform(self, X: ArrayLike) -> Floats:
+        check_is_fitted(self)
+        data = validate_data(self, X, dtype=np.float64, ensure_all_finite="allow-nan", reset=False)
+        return np.asarray((np.where(np.isnan(data), self.median_, data) - self.mean_) / self.scale_)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
