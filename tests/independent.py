@@ -3,13 +3,17 @@
 import numpy as np
 import pandas as pd
 from scipy import linalg, optimize, special, stats
+from sklearn import metrics
+from sklearn.decomposition import PCA
 from sklearn.feature_selection import SelectKBest
-from sklearn.linear_model import LogisticRegression
+from sklearn.impute import SimpleImputer
+from sklearn.linear_model import LogisticRegression, RidgeCV
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from statsmodels.duration.hazard_regression import PHReg
 from statsmodels.duration.survfunc import CumIncidenceRight, survdiff
+from statsmodels.stats.outliers_influence import variance_inflation_factor
 
 
 def empirical_copula(x, y):
@@ -78,3 +82,114 @@ def endpoint(event_days, contact_days, minimum):
 def growth_fit(time, volume):
     line = stats.linregress(time, np.log(volume))
     return np.exp(line.intercept), line.slope
+
+
+def median_follow_up(time, event):
+    curve = stats.ecdf(stats.CensoredData.right_censored(time, event == 1)).sf
+    return curve.quantiles[curve.probabilities < 0.5][0]
+
+
+auc = metrics.roc_auc_score
+average_precision = metrics.average_precision_score
+
+
+def brier(y, p):
+    return metrics.brier_score_loss(y, p), metrics.r2_score(y, p)
+
+
+def net_benefit(y, p, thresholds):
+    treated, odds, share = p >= thresholds[:, None], thresholds / (1 - thresholds), y.mean()
+    benefit = share * treated[:, y == 1].mean(1) - (1 - share) * treated[:, y == 0].mean(1) * odds
+    return benefit, benefit - np.maximum(share - (1 - share) * odds, 0) > 1e-9
+
+
+def predictive_value(sensitivity, specificity, prevalence):
+    against = (1 - prevalence) / prevalence
+    return (
+        1 / (1 + against * (1 - specificity) / sensitivity),
+        1 / (1 + (1 - sensitivity) / specificity / against),
+    )
+
+
+def vif(X):
+    design = np.column_stack([X, np.ones(len(X))])
+    return [variance_inflation_factor(design, j) for j in range(X.shape[1])]
+
+
+def pca(X):
+    fit = PCA().fit(X)
+    return fit.explained_variance_, fit.components_
+
+
+def effective_sample_size(sizes, icc):
+    covariance = linalg.block_diag(*(icc + (1 - icc) * np.eye(m) for m in sizes))
+    return 1 / covariance.mean()
+
+
+def grouped_folds(y, patient, k):
+    order = pd.Series(y).groupby(patient).first().sample(frac=1, random_state=0).sort_values()
+    return order.index.get_indexer(patient) % k
+
+
+def preprocessor(train, test):
+    steps = make_pipeline(SimpleImputer(strategy="median"), StandardScaler()).fit(train)
+    return steps.transform(test) * np.sqrt(1 - 1 / len(train))
+
+
+def nested_cv(X, y, folds, penalties):
+    predictions = np.empty(len(y))
+    for train, test in PredefinedSplit(folds).split():
+        model = RidgeCV(
+            penalties, cv=PredefinedSplit(folds[train]), scoring="neg_mean_squared_error"
+        )
+        predictions[test] = model.fit(X[train], y[train]).predict(X[test])
+    return predictions
+
+
+def loss_gradient(X, y, beta):
+    loss = -np.where(y == 1, special.log_expit(X @ beta), special.log_expit(-X @ beta)).mean()
+    return loss, (special.expit(X @ beta) - y) @ X / len(y)
+
+
+def delta_method(mean, covariance, powers):
+    gradient = np.prod((mean + 1e-20j * np.eye(len(mean))) ** powers, axis=1).imag / 1e-20
+    return np.linalg.norm(gradient @ np.linalg.cholesky(covariance))
+
+
+def rician(magnitude, signal, sigma):
+    return stats.rice.logpdf(magnitude, signal / sigma, scale=sigma)
+
+
+def bland_altman(a, b):
+    size, difference = (a + b) / 2, pd.Series(a - b)
+    line, margin = stats.linregress(size, difference), stats.norm.ppf(0.975) * difference.std()
+    spread = stats.linregress(size, abs(difference - line.intercept - line.slope * size))
+    return *(difference.mean() + np.array([0, -margin, margin])), spread.slope
+
+
+def smd(a, b):
+    return (a.mean() - b.mean()) / np.hypot(stats.tstd(a), stats.tstd(b)) * np.sqrt(2)
+
+
+def missingness(values, group):
+    series = pd.Series(values)
+    return series.fillna(series.groupby(group).transform("mean")).mean()
+
+
+def label_noise(auc, prevalence, sensitivity, specificity):
+    labelled = prevalence * sensitivity + (1 - prevalence) * (1 - specificity)
+    shrinkage = prevalence * (1 - prevalence) / (labelled * (1 - labelled))
+    return 0.5 + (auc - 0.5) * (sensitivity + specificity - 1) * shrinkage
+
+
+def parse_cell(texts):
+    cells = pd.Series(texts).str.strip()
+    values = pd.to_numeric(cells.str.replace(r"^[<>]=?\s*", "", regex=True), errors="coerce")
+    tests = [
+        cells.isin(["", "NA"]),
+        cells.str.fullmatch("not[ _]applicable", case=False),
+        values.isna(),
+        cells.str.startswith("<"),
+        cells.str.startswith(">"),
+    ]
+    return np.select(tests, [5, 3, 4, 2, 1]), values

@@ -49,7 +49,12 @@ def test_each_option_is_a_contract_of_its_own(name, option, value):
 def test_a_constant_passes_nothing(name, value):
     contract = get_contract(name)
     assert len(contract.mistakes) >= 4
-    verdict = verify(
-        replace(contract, shrink_budget=0), lambda *call: np.full(contract.shape(*call), value)
-    )
+
+    def constant(*call):
+        shape = contract.shape(*call)
+        return (
+            [np.full(s, value) for s in shape] if isinstance(shape, list) else np.full(shape, value)
+        )
+
+    verdict = verify(replace(contract, shrink_budget=0), constant)
     assert not [each.name for each in verdict.properties if each.status is Status.PASSED]

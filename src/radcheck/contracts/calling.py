@@ -16,7 +16,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from radcheck.contracts.contract import Call, Contract, Function
+from radcheck.contracts.contract import Call, Contract, Function, Shape
 from radcheck.errors import InputError, unknown
 from radcheck.files import describe, import_file
 from radcheck.reference.arrays import Floats
@@ -58,7 +58,16 @@ class Caller:
             return NoAnswer(f"It raised {describe(error, self._source)}")
         return self._as_floats(returned, self._contract.shape(*call))
 
-    def _as_floats(self, returned: object, shape: tuple[int, ...]) -> Outcome:
+    def _as_floats(self, returned: object, shape: Shape | list[Shape]) -> Outcome:
+        if isinstance(shape, list):
+            if not isinstance(returned, tuple | list) or len(returned) != len(shape):
+                return NoAnswer(f"It must return {len(shape)} things: {self._contract.returns}")
+            parts = []
+            for part in map(self._as_floats, returned, shape):
+                if isinstance(part, NoAnswer):
+                    return part
+                parts.append(part.ravel())
+            return np.concatenate(parts)
         wanted = f"{self._contract.returns}: " + (f"shape {shape}" if shape else "one number")
         try:
             array = np.array(returned)

@@ -26,6 +26,7 @@ TOLERANCE = 1e-9
 Case: TypeAlias = dict[str, Any]
 """Numbers, strings and lists of them: nothing that JSON could not hold."""
 Call: TypeAlias = tuple[NDArray[Any], ...]
+Shape: TypeAlias = tuple[int, ...]
 Function: TypeAlias = Callable[..., Any]
 
 
@@ -79,8 +80,8 @@ class Contract:
     parameters: tuple[str, ...]
     returns: str
     conventions: str
-    shape: Callable[..., tuple[int, ...]]
-    """The shape of the output, given the arguments."""
+    shape: Callable[..., Shape | list[Shape]]
+    """The output's shape, given the arguments. A list means parts, which are judged end to end."""
     reference: Function
     oracle: Function
     """A naive loop that reads like the definition."""

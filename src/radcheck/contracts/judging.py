@@ -34,7 +34,9 @@ def agrees_with(
     """A maker of properties which claim that, on their cases, the function equals `oracle`."""
 
     def judge(case: Case, outputs: Sequence[Floats]) -> Mismatch | None:
-        expected = np.asarray(oracle(*arguments(case)), dtype=float)
+        answer = oracle(*arguments(case))
+        in_parts = isinstance(answer, tuple) and outputs[0].ndim == 1
+        expected = np.hstack(answer) if in_parts else np.asarray(answer, dtype=float)
         if close(expected, outputs[0], tolerance):
             return None
         what = "The result differs from the definition."

@@ -42,7 +42,7 @@ def _counterexample(example: Counterexample, parameters: tuple[str, ...]) -> lis
         shown = [
             _assignment(f"    {name} = ", argument, repr)
             for name, argument, first in zip(parameters, call, example.calls[0], strict=True)
-            if number == 0 or not np.array_equal(argument, first, equal_nan=True)
+            if number == 0 or argument.tobytes() != first.tobytes()
         ]
         if len(example.calls) > 1:
             again = " changes:" if shown else " has the same input, as it happens."

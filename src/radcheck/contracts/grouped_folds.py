@@ -1,0 +1,134 @@
+"""Folds must keep each patient whole, leave none empty, and share out a rare class."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from hypothesis.strategies import SearchStrategy
+
+from radcheck.contracts.contract import Call, Case, Contract, Function, Mismatch, Property, mistakes
+from radcheck.contracts.drawing import record, seeds, whole
+from radcheck.reference.arrays import Floats, Integers
+from radcheck.reference.folds import make_folds
+
+
+def oracle(y: Integers, patient: Integers, k: int) -> Integers:
+    """Line the patients up by class, and deal them out like cards."""
+    folds = np.empty(len(y), dtype=np.intp)
+    for turn, who in enumerate(sorted(set(patient), key=lambda who: y[patient == who].max())):
+        folds[patient == who] = turn % k
+    return folds
+
+
+def reference(y: Integers, patient: Integers, k: int) -> Integers:
+    return make_folds(patient, k, stratify=y, rng=0)
+
+
+def splits_rows(y: Integers, patient: Integers, k: int) -> Integers:
+    """Rows are dealt out and not patients, so the model is tested on people it was trained on."""
+    return oracle(y, np.arange(len(y)), k)
+
+
+def each_patient_drawn_at_random(y: Integers, patient: Integers, k: int) -> Integers:
+    """Each patient's fold is an independent draw, or a hash of the id, so a fold can be empty."""
+    return patient % k
+
+
+def not_stratified(y: Integers, patient: Integers, k: int) -> Integers:
+    """The outcome is ignored, so a fold can lack the rare class and have no AUC."""
+    return oracle(0 * y, patient, k)
+
+
+def each_class_starts_at_fold_zero(y: Integers, patient: Integers, k: int) -> Integers:
+    """The deal restarts for each class, so with few patients the last folds get no one."""
+    folds = np.empty(len(y), dtype=np.intp)
+    for label in np.unique(y):
+        folds[y == label] = np.unique(patient[y == label], return_inverse=True)[1] % k
+    return folds
+
+
+def numbered_from_one(y: Integers, patient: Integers, k: int) -> Integers:
+    """Folds run from 1 to k. The contract asks for 0 to k - 1."""
+    return oracle(y, patient, k) + 1
+
+
+def _cohort(case: Case) -> Call:
+    """Patients of one class each, with ids that are not 0, 1, 2 and rows in no order."""
+    rng, k = np.random.default_rng(case["seed"]), case["k"]
+    patients = k + case["spare"] if case["few"] else 3 * k + case["spare"]
+    is_case = rng.permutation(patients) < (patients // 2 if case["few"] else k)
+    who = rng.permutation(np.repeat(np.arange(patients), rng.integers(1, 4, patients)))
+    return (
+        is_case[who].astype(int),
+        rng.choice(900, patients, replace=False)[who] + 100,
+        np.array(k),
+    )
+
+
+def _judge_all_used(case: Case, outputs: Sequence[Floats]) -> Mismatch | None:
+    used, wanted = np.unique(outputs[0]), np.arange(case["k"])
+    if np.array_equal(used, wanted):
+        return None
+    suspect = numbered_from_one if np.array_equal(used, wanted + 1) else None
+    return Mismatch(
+        "These are the folds in use.", str(wanted.tolist()), str(used.tolist()), suspect
+    )
+
+
+def _judge_together(case: Case, outputs: Sequence[Floats]) -> Mismatch | None:
+    _, patient, _ = _cohort(case)
+    for who in np.unique(patient):
+        if len(set(outputs[0][patient == who])) > 1:
+            what = f"Patient {who} is in more than one fold."
+            return Mismatch(what, "one fold a patient", str(outputs[0].tolist()), splits_rows)
+    return None
+
+
+def _judge_stratified(case: Case, outputs: Sequence[Floats]) -> Mismatch | None:
+    y, _, k = _cohort(case)
+    for fold in range(k):
+        if len(set(y[outputs[0] == fold])) < 2:
+            what = f"Fold {fold} lacks a class, though each class has {k} patients or more."
+            suspect: Function = not_stratified
+            return Mismatch(what, "both classes in each", str(outputs[0].tolist()), suspect)
+    return None
+
+
+def contract() -> Contract:
+    def cohorts(few: int) -> SearchStrategy[Case]:
+        return record(k=whole(2, 5), spare=whole(0, 3), few=whole(few, few), seed=seeds())
+
+    def claim(
+        name: str, text: str, few: int, judge: Callable[[Case, Sequence[Floats]], Mismatch | None]
+    ) -> Property:
+        invariance = judge is _judge_together
+        return Property(
+            name, text, cohorts(few), lambda c: [_cohort(c)], judge, invariance=invariance
+        )
+
+    return Contract(
+        name="grouped-folds",
+        parameters=("y", "patient", "k"),
+        returns="folds",
+        conventions=(
+            "Return each row's fold, from 0 to k - 1. All of a patient's rows have one class, and "
+            "there are at least k patients. Any seeded assignment with these properties will do."
+        ),
+        shape=lambda y, *others: (len(y),),
+        reference=reference,
+        oracle=oracle,
+        properties=[
+            claim(
+                "patients-together", "All of a patient's rows are in one fold.", 0, _judge_together
+            ),
+            claim("none-empty", "Every fold is used, even with few patients.", 1, _judge_all_used),
+            claim("stratified", "Each fold has both classes if it can.", 0, _judge_stratified),
+        ],
+        mistakes=mistakes(
+            splits_rows,
+            each_patient_drawn_at_random,
+            not_stratified,
+            each_class_starts_at_fold_zero,
+            numbered_from_one,
+        ),
+        shrink_budget=100,
+    )

@@ -1,0 +1,99 @@
+"""What a result means depends on who was tested."""
+
+from radcheck.contracts.contract import Contract, mistakes
+from radcheck.contracts.drawing import one_of, record, whole
+from radcheck.contracts.judging import agrees_with, arrays
+from radcheck.reference.utility import predictive_values
+
+Pair = tuple[float, float]
+
+
+def oracle(sensitivity: float, specificity: float, prevalence: float) -> Pair:
+    """Fill in the two-by-two table, and read along its rows."""
+    true_positive, false_negative = prevalence * sensitivity, prevalence * (1 - sensitivity)
+    true_negative, false_positive = (
+        (1 - prevalence) * specificity,
+        (1 - prevalence) * (1 - specificity),
+    )
+    return (
+        true_positive / (true_positive + false_positive),
+        true_negative / (true_negative + false_negative),
+    )
+
+
+def reference(sensitivity: float, specificity: float, prevalence: float) -> Pair:
+    values = predictive_values(sensitivity, specificity, prevalence)
+    return float(values.ppv), float(values.npv)
+
+
+def prevalence_ignored(sensitivity: float, specificity: float, prevalence: float) -> Pair:
+    """The classes are taken to be equally common, as in a case-control sample."""
+    return oracle(sensitivity, specificity, 0.5)
+
+
+def conditional_reversed(sensitivity: float, specificity: float, prevalence: float) -> Pair:
+    """The chance of a positive test given disease is reported as the chance of disease given a
+    positive test."""
+    return sensitivity, specificity
+
+
+def specificity_as_false_positive_rate(
+    sensitivity: float, specificity: float, prevalence: float
+) -> Pair:
+    """The healthy test positive with chance 1 - specificity, not specificity."""
+    return oracle(sensitivity, 1 - specificity, prevalence)
+
+
+def npv_as_the_complement(sensitivity: float, specificity: float, prevalence: float) -> Pair:
+    """NPV is taken as 1 - PPV. They are about different people."""
+    ppv, _ = oracle(sensitivity, specificity, prevalence)
+    return ppv, 1 - ppv
+
+
+def sensitivity_and_specificity_swapped(
+    sensitivity: float, specificity: float, prevalence: float
+) -> Pair:
+    """Sensitivity belongs to those with the disease, and specificity to those without."""
+    return oracle(specificity, sensitivity, prevalence)
+
+
+def contract() -> Contract:
+    parameters, share = (
+        ("sensitivity", "specificity", "prevalence"),
+        whole(1, 19).map(lambda k: k / 20),
+    )
+    by_definition = agrees_with(oracle, arrays(*parameters))
+    return Contract(
+        name="predictive-value",
+        parameters=parameters,
+        returns="(ppv, npv)",
+        conventions="The three arguments are single numbers, as shares and not percentages.",
+        shape=lambda *arguments: (2,),
+        reference=reference,
+        oracle=oracle,
+        properties=[
+            by_definition(
+                "bayes-rule",
+                "Both follow from Bayes' rule.",
+                record(sensitivity=share, specificity=share, prevalence=share),
+                examples=[{"sensitivity": 0.9, "specificity": 0.8, "prevalence": 0.05}],
+            ),
+            by_definition(
+                "extremes",
+                "A perfect test, or a very rare disease, is handled.",
+                record(
+                    sensitivity=one_of(1.0, 0.9),
+                    specificity=one_of(1.0, 0.99),
+                    prevalence=one_of(1e-5, 0.999),
+                ),
+                draws=7,
+            ),
+        ],
+        mistakes=mistakes(
+            prevalence_ignored,
+            conditional_reversed,
+            specificity_as_false_positive_rate,
+            npv_as_the_complement,
+            sensitivity_and_specificity_swapped,
+        ),
+    )

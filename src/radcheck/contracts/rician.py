@@ -1,0 +1,99 @@
+"""A magnitude image is the length of a noisy vector, so its noise is not Gaussian."""
+
+import numpy as np
+
+from radcheck.contracts.contract import Call, Case, Contract, mistakes
+from radcheck.contracts.drawing import merged, one_of, record, rows, whole
+from radcheck.contracts.judging import agrees_with
+from radcheck.reference.arrays import Floats
+from radcheck.reference.noise import Gaussian, Rician
+
+_TOLERANCE = 1e-6
+
+
+def oracle(magnitude: Floats, signal: float, sigma: float) -> Floats:
+    """Add up the two-dimensional normal density around the circle of each radius."""
+    angles = np.linspace(0, 2 * np.pi, 4000, endpoint=False)
+    result = []
+    for m in magnitude:
+        squared_distance = (m * np.cos(angles) - signal) ** 2 + (m * np.sin(angles)) ** 2
+        density = np.exp(-squared_distance / (2 * sigma**2)) / (2 * np.pi * sigma**2)
+        result.append(np.log(2 * np.pi * m * density.mean()))
+    return np.array(result)
+
+
+def reference(magnitude: Floats, signal: float, sigma: float) -> Floats:
+    return Rician(sigma).log_likelihood(magnitude, signal)
+
+
+def gaussian_likelihood(magnitude: Floats, signal: float, sigma: float) -> Floats:
+    """The noise is taken as additive and normal, which holds only at a high SNR."""
+    return Gaussian(sigma).log_likelihood(magnitude, signal)
+
+
+def rayleigh_likelihood(magnitude: Floats, signal: float, sigma: float) -> Floats:
+    """This is the density with no signal, which describes only air."""
+    return reference(magnitude, 0, sigma)
+
+
+def sigma_taken_as_the_variance(magnitude: Floats, signal: float, sigma: float) -> Floats:
+    """sigma is each channel's standard deviation, so the formula needs its square."""
+    return reference(magnitude, signal, np.sqrt(sigma))
+
+
+def bessel_overflows(magnitude: Floats, signal: float, sigma: float) -> Floats:
+    """I₀ is computed before its logarithm, and is infinite above an SNR of about 27. Use the
+    scaled function i0e."""
+    return np.where(
+        magnitude * signal / sigma**2 > 713, np.inf, reference(magnitude, signal, sigma)
+    )
+
+
+def scaling_not_undone(magnitude: Floats, signal: float, sigma: float) -> Floats:
+    """i0e(x) is I₀(x)·exp(-x), so x must be added back to its logarithm."""
+    return reference(magnitude, signal, sigma) - magnitude * signal / sigma**2
+
+
+def _arguments(case: Case) -> Call:
+    signal = case["snr"] * case["sigma"]
+    magnitude = max(signal - 2 * case["sigma"], 0) + case["sigma"] * np.array(case["steps"]) / 2
+    return magnitude, np.array(signal, dtype=float), np.array(case["sigma"])
+
+
+def contract() -> Contract:
+    voxels = merged(rows(1, 5, steps=whole(1, 8)), record(sigma=one_of(2.0, 0.5, 5.0)))
+    by_definition = agrees_with(oracle, _arguments, _TOLERANCE)
+    return Contract(
+        name="rician",
+        parameters=("magnitude", "signal", "sigma"),
+        returns="the log density of each magnitude",
+        conventions=(
+            "signal is the true amplitude and sigma the standard deviation in each of the real and "
+            "imaginary channels. Both are single numbers."
+        ),
+        shape=lambda magnitude, *others: magnitude.shape,
+        reference=reference,
+        oracle=oracle,
+        properties=[
+            by_definition(
+                "low-snr",
+                "It is right down to no signal at all.",
+                merged(voxels, record(snr=one_of(1, 0, 3))),
+            ),
+            by_definition(
+                "high-snr",
+                "It does not overflow.",
+                merged(voxels, record(snr=one_of(50, 200))),
+                draws=10,
+            ),
+        ],
+        mistakes=mistakes(
+            gaussian_likelihood,
+            rayleigh_likelihood,
+            sigma_taken_as_the_variance,
+            bessel_overflows,
+            scaling_not_undone,
+        ),
+        tolerance=_TOLERANCE,
+        shrink_budget=100,
+    )

@@ -1,0 +1,26 @@
+"""Cases that the contracts for scores and probabilities share."""
+
+from hypothesis.strategies import SearchStrategy
+
+from radcheck.contracts.contract import Call, Case
+from radcheck.contracts.drawing import rows, whole
+from radcheck.contracts.judging import arrays
+from radcheck.reference.arrays import Floats, Integers
+
+arguments = arrays("y", "p", whole=["y"])
+# Enough rows to overflow a small integer, with scores that differ only in the fifth decimal.
+LARGE = {
+    "y": [int(row % 5 == 0 or row > 350) for row in range(400)],
+    "p": [0.5 + (row + 97 * (row % 3)) / 1e5 + row / 1e9 for row in range(400)],
+}
+
+
+def scored(*, tied: bool) -> SearchStrategy[Case]:
+    """Both classes, with probabilities in quarters or all distinct."""
+    p = whole(0, 4).map(lambda k: k / 4) if tied else whole(1, 99).map(lambda k: k / 100)
+    drawn = rows(2, 14, [] if tied else ["p"], y=whole(0, 1), p=p)
+    return drawn.filter(lambda case: len(set(case["y"])) == 2)
+
+
+def reordered_and_rescaled(y: Integers, scores: Floats) -> Call:
+    return y[::-1], 10 * scores[::-1] ** 3 - 4
