@@ -6,8 +6,42 @@ from typing import Annotated
 import typer
 
 from radcheck.cli.output import Format, FormatOption, OutputOption, emit, refuse_to_overwrite
+from radcheck.errors import InputError
 
 app = typer.Typer(help="Recompute a published study.", no_args_is_help=True)
+
+
+@app.command()
+def kits19(
+    data: Annotated[
+        Path | None, typer.Option(help="kits.json or its folder. Without it, a synthetic cohort.")
+    ] = None,
+    folds: Annotated[
+        Path | None, typer.Option(help="A table of case_id, malignancy_fold and egfr_fold.")
+    ] = None,
+    figures: Annotated[Path | None, typer.Option(help="A folder to draw the plots in.")] = None,
+    seed: Annotated[int, typer.Option(min=0, help="For the folds and simulations.")] = 0,
+    jobs: Annotated[int, typer.Option(min=1, help="Processes for cross-validation.")] = 1,
+    form: FormatOption = Format.TEXT,
+    output: OutputOption = None,
+) -> None:
+    """Chapter 8 of BPAD, on the KiTS19 cohort."""
+    from radcheck.report.progress import progress_bar
+    from radcheck.report.reproductions import reproduction_json, reproduction_text
+    from radcheck.studies.kits19 import reproduce
+
+    refuse_to_overwrite(
+        output, [each for each in (data, data and data / "kits.json", folds) if each]
+    )
+    study = reproduce(data, folds=folds, seed=seed, n_jobs=jobs, progress=progress_bar)
+    if figures:
+        try:
+            figures.mkdir(parents=True, exist_ok=True)
+            for name, figure in study.figures().items():
+                figure.savefig(figures / f"kits19-{name}.png")
+        except OSError as error:
+            raise InputError(f"Could not write to {figures}: {error.strerror}.") from None
+    emit(form, output, lambda: reproduction_text(study), lambda: reproduction_json(study))
 
 
 @app.command()

@@ -6,12 +6,7 @@ from typing import Any
 from radcheck.report.terminal import paragraph, printable
 from radcheck.studies.comparison import Comparison, Reproduction
 
-_ROW = "  {:<37}{:>9}  {:<24}{}"
 _AGREES = {True: "yes", False: "no", None: ""}
-_LEGEND = (
-    "A count agrees if it is equal. An estimate agrees if its 95% interval holds the published "
-    "value, which is a weak test."
-)
 
 
 def reproduction_json(study: Reproduction) -> dict[str, Any]:
@@ -21,22 +16,28 @@ def reproduction_json(study: Reproduction) -> dict[str, Any]:
 
 
 def reproduction_text(study: Reproduction) -> str:
-    blocks = [f"The {study.study} study, recomputed\n{paragraph(_LEGEND)}"]
+    results = study.results.values()
+    compared = any(result.published is not None for result in results)
+    width = max(len(result.label) for result in results) + 2
+    value_width = max(12, *(len(_recomputed(result)) + 2 for result in results))
+
+    def row(label: str, published: str, recomputed: str, agrees: str) -> str:
+        beside = f"{published:>9}  {recomputed:<{value_width}}{agrees}" if compared else recomputed
+        return f"  {printable(label):<{width}}{beside}".rstrip()
+
+    blocks = [f"The {study.study} study, recomputed\n{paragraph(study.legend)}"]
     for section in study.sections:
-        lines = [section.title, paragraph(section.explanation)]
-        lines.append(_ROW.format("", "published", "recomputed", "agrees"))
+        lines = [section.title, *[paragraph(section.explanation)] * bool(section.explanation)]
+        lines += [row("", "published", "recomputed", "agrees")] * compared
         for result in section.results:
             published = "" if result.published is None else f"{result.published:g}"
-            cells = (
-                printable(result.label),
-                published,
-                _recomputed(result),
-                _AGREES[result.agrees],
-            )
-            lines.append(_ROW.format(*cells).rstrip())
+            lines.append(row(result.label, published, _recomputed(result), _AGREES[result.agrees]))
             if result.note:
                 lines.append(paragraph(result.note, indent=6))
         blocks.append("\n".join(lines))
+    if compared:
+        verdicts = [result.agrees for result in results if result.agrees is not None]
+        blocks.append(f"{sum(verdicts)} of the {len(verdicts)} figures that can be judged agree.")
     return "\n\n".join(blocks)
 
 
@@ -44,5 +45,5 @@ def _recomputed(result: Comparison) -> str:
     if result.recomputed is None:
         return "not run"
     if result.interval is None:
-        return f"{round(result.recomputed, 4):g}"
+        return f"{result.recomputed:.5g}"
     return "{:.3f} ({:.3f}, {:.3f})".format(result.recomputed, *result.interval)

@@ -1,6 +1,8 @@
 """A published figure beside the recomputed one."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 from radcheck.reference.intervals import Estimate
 
@@ -28,7 +30,11 @@ class Section:
 @dataclass(frozen=True)
 class Reproduction:
     study: str
+    legend: str
+    """What it takes to agree."""
     sections: list[Section]
+    figures: Callable[[], dict[str, Any]] = dict
+    """Draws the study's Matplotlib figures, by name."""
 
     @property
     def results(self) -> dict[str, Comparison]:

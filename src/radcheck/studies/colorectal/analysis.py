@@ -1,7 +1,6 @@
 """The study's questions in order, each beside its published answer."""
 
 import os
-import statistics
 from collections.abc import Callable
 from pathlib import Path
 
@@ -9,7 +8,7 @@ import pandas as pd
 
 from radcheck.errors import InputError
 from radcheck.reference.arrays import Floats
-from radcheck.reference.copula import empirical_copula
+from radcheck.reference.copula import spearman
 from radcheck.reference.survival import compare_concordance, concordance, cox
 from radcheck.studies.colorectal.cohort import (
     MINIMUM_FOLLOW_UP,
@@ -33,6 +32,10 @@ PUBLISHED = {
     **{"contact_90.at_risk": 544, "contact_90.contacted": 4, "contact_365.hazard_ratio": 0.455},
 }
 
+_LEGEND = (
+    "A count agrees if it is equal. An estimate agrees if its 95% interval holds the published "
+    "value, which is a weak test."
+)
 _NO_DIFFERENCE = "The interval holds 0: this split does not show that either model is better."
 
 Scorer = Callable[[pd.DataFrame, pd.DataFrame], Floats]
@@ -84,7 +87,7 @@ def reproduce(
             [*_follow_up_intensity(cohort, 90), *_follow_up_intensity(cohort, 365)],
         ),
     ]
-    return Reproduction("colorectal", sections)
+    return Reproduction("colorectal", _LEGEND, sections)
 
 
 def _count(key: str, label: str, value: float, note: str | None = None) -> Comparison:
@@ -181,8 +184,7 @@ def _with_and_without(feature: str, patients: pd.DataFrame, seed: int) -> list[C
 
 def _spearman(patients: pd.DataFrame, first: str, second: str) -> tuple[float, int]:
     both = patients[[first, second]].dropna()
-    u, v = empirical_copula(both[first], both[second])
-    return statistics.correlation(u.tolist(), v.tolist()), len(both)
+    return spearman(both[first], both[second]), len(both)
 
 
 def _importances(patients: pd.DataFrame) -> Section:

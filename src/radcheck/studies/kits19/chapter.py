@@ -1,0 +1,125 @@
+"""Run every step, and set each figure beside the printed one."""
+
+import os
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from radcheck.reference.leakage import leakage_experiment
+from radcheck.reference.parallel import Progress
+from radcheck.studies.comparison import Comparison, Reproduction, Section
+from radcheck.studies.kits19 import demonstrations, describing, modelling
+from radcheck.studies.kits19.cohort import Figures, draw_folds, load_cohort, read_folds
+from radcheck.studies.kits19.corrections import corrections
+from radcheck.studies.kits19.published import PRINTED
+from radcheck.studies.kits19.validating import cross_validate, summarise
+
+STEPS = (
+    describing.who_is_in_it,
+    describing.what_the_cells_hold,
+    describing.two_sizes,
+    describing.thick_against_thin_slices,
+    describing.preparing_the_features,
+    modelling.malignancy,
+    modelling.kidney_function,
+    modelling.prediction_is_not_causation,
+    modelling.survival,
+    modelling.hazards,
+)
+# Given the chapter's folds, nothing random is left in these.
+_FIXED_BY_THE_FOLDS = (
+    "cv_malignancy",
+    "cv_knn",
+    "cv_egfr",
+    "cv_families.logistic",
+    "cv_families.knn11",
+)
+_SLIPS = {
+    "predictive_value.ppv_fold_range": "The text says eightfold, but 0.977/0.174 is 5.6.",
+    "cv_families.logistic_skill": "The printed skill comes from a Brier score already rounded.",
+    "procedure.adjusted_or": "The text says that adjustment shrinks the link. It moves away from "
+    "1.",
+    "growth.year2.gompertz": "This is 11% below exponential, not the few percent claimed.",
+    "sim_leakage.leaky_min": "The text says that every leaky AUC exceeds 0.8. Its own do not.",
+    "sim_mixed.se_ratio": "The text says that pooling halves the error. Here it enlarges it.",
+    "predictive_value.example_denominator": "A slip in the chapter's arithmetic.",
+}
+_LEGEND = (
+    "A figure agrees if it rounds to the printed one. Those that depend on random draws are shown "
+    "beside the chapter's, and not judged."
+)
+
+
+def reproduce(
+    data: str | os.PathLike[str] | None = None,
+    *,
+    folds: str | os.PathLike[str] | None = None,
+    seed: int = 0,
+    n_jobs: int = 1,
+    progress: Progress | None = None,
+) -> Reproduction:
+    """Recompute the chapter from `kits.json` or its folder; with no `data`, on a synthetic cohort.
+
+    `folds` is a table of case_id, malignancy_fold and egfr_fold. Without it they are drawn.
+    """
+    cohort = load_cohort(None if data is None else Path(data))
+    printed = {} if cohort.is_synthetic else PRINTED
+    split = draw_folds(cohort, seed) if folds is None else read_folds(Path(folds), cohort)
+    validated = cross_validate(cohort, split, seed, n_jobs, progress)
+    leakage, fits = (
+        leakage_experiment(rng=seed, progress=progress),
+        demonstrations.polynomial_fits(seed),
+    )
+    rng = np.random.default_rng(seed)
+    simulated = demonstrations.leakage(leakage) | demonstrations.flexibility(fits)
+    simulated |= demonstrations.measurement(rng) | demonstrations.follow_up(rng)
+
+    def section(
+        title: str, figures: Figures, judged: tuple[str, ...] = ("",), about: str = ""
+    ) -> Section:
+        results = [
+            _compare(key, value, printed.get(key), key.startswith(judged))
+            for key, value in figures.items()
+        ]
+        return Section(title, about, results)
+
+    put_right = [
+        Comparison(key, key, was if printed else None, float(right), None, note=why)
+        for key, was, right, why in corrections(cohort, validated)
+        if np.isfinite(right)
+    ]
+    sections = [
+        *(section(step.__doc__ or "", step(cohort)) for step in STEPS),
+        section("Worked formulas", demonstrations.formulas()),
+        section(
+            "Cross-validation",
+            summarise(cohort, validated),
+            _FIXED_BY_THE_FOLDS if folds else (),
+            "AUCs pool the folds, as the chapter's do. The mean of the folds' own is less biased.",
+        ),
+        section("Simulations, on synthetic data", simulated, ()),
+        Section(
+            "Where the chapter is wrong", "The recomputed column holds the right figure.", put_right
+        ),
+    ]
+
+    def draw() -> dict[str, Any]:
+        from radcheck.studies.kits19 import figures
+
+        return figures.draw(cohort, validated, leakage, fits)
+
+    legend = _LEGEND if printed else "This is a synthetic cohort, so nothing published applies."
+    return Reproduction("kits19", legend, sections, draw)
+
+
+def _compare(key: str, value: float, printed: str | None, judged: bool) -> Comparison:
+    value = float(value)
+    if printed is None:
+        return Comparison(key, key, None, value, None)
+    room = 0.5000001 * 10.0 ** int(Decimal(printed).as_tuple().exponent)
+    if key.startswith("logit."):
+        room = max(room, 1e-4 * value)  # R stops iterating before the fifth digit is right.
+    agrees = abs(value - float(printed)) <= room if judged else None
+    return Comparison(key, key, float(printed), value, agrees, note=_SLIPS.get(key))

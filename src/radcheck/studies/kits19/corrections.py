@@ -1,0 +1,156 @@
+"""Where the chapter's method is wrong: what it printed, what is right, and why."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from radcheck.reference.agreement import bland_altman
+from radcheck.reference.discrimination import auc, average_precision
+from radcheck.reference.linear import condition_number
+from radcheck.reference.regression import censored_regression, odds_ratios
+from radcheck.reference.survival import constant_hazard_incidence, cox, reverse_kaplan_meier
+from radcheck.reference.utility import net_benefit
+from radcheck.studies.kits19.cohort import EGFR, MALIGNANCY, PREOPERATIVE, Cohort
+from radcheck.studies.kits19.modelling import external_risk
+from radcheck.studies.kits19.validating import CrossValidation
+
+
+class Correction(NamedTuple):
+    key: str
+    printed: float | None
+    right: float
+    why: str
+
+
+def corrections(cohort: Cohort, validated: CrossValidation) -> Iterator[Correction]:
+    yield from _of_the_malignancy_model(cohort, validated)
+    yield from _of_kidney_function(cohort, validated)
+    yield from _of_the_rest(cohort)
+
+
+def _of_the_malignancy_model(cohort: Cohort, validated: CrossValidation) -> Iterator[Correction]:
+    rows, adults = cohort.development, cohort.development.query("age >= 18")
+    y, risk = validated.logistic.y, validated.logistic.predictions["full"]
+    yield Correction(
+        "malignancy.preop_ext_auc",
+        0.727,
+        auc(cohort.external["malignant"], external_risk(cohort, PREOPERATIVE)),
+        "The model is meant to plan the operation, yet two of its predictors record it. This is "
+        "the external AUC without them. That set is also used in several other analyses, so it is "
+        "not a once-only test.",
+    )
+    yield Correction(
+        "malignancy.preop_or_log_size",
+        10.723,
+        odds_ratios(rows[PREOPERATIVE], rows["malignant"]).odds_ratio("log_size").value,
+        "The odds ratio for size without those two predictors.",
+    )
+    yield Correction(
+        "malignancy.adults_or_log_size",
+        10.723,
+        odds_ratios(adults[MALIGNANCY], adults["malignant"]).odds_ratio("log_size").value,
+        "The intended population is adult, but the children are kept. This is the chapter's model "
+        "without them.",
+    )
+    yield Correction(
+        "cv_malignancy.average_precision",
+        0.116,
+        average_precision(1 - y, -risk),
+        "Precision for benign masses is averaged over all ranks. It must be averaged over the "
+        "benign cases alone.",
+    )
+    curve = net_benefit(y, risk, np.arange(100, 199) / 200)
+    runs = np.flatnonzero(np.diff(curve.wins, prepend=False, append=False)).reshape(-1, 2)
+    spans = ", ".join(f"{curve.thresholds[a]:g} to {curve.thresholds[b - 1]:g}" for a, b in runs)
+    yield Correction(
+        "cv_malignancy.net_benefit_real_wins",
+        91,
+        curve.wins.sum(),
+        "The chapter claims all 91 thresholds from 0.50 to 0.95, but those are the ends of a set "
+        "with gaps, and a tie was counted as a win. The model wins "
+        f"{f'from {spans}' if spans else 'nowhere'}.",
+    )
+    yield Correction(
+        "cv_knn.auc_k11_scaled_in_folds",
+        0.662,
+        auc(y, validated.families.predictions["knn11"]),
+        "The features are scaled before the split, against the chapter's own rule. This is the "
+        "result with scaling inside each fold.",
+    )
+    yield Correction(
+        "kappa.logit_design",
+        2.6,
+        condition_number(rows[MALIGNANCY].assign(intercept=1.0)),
+        "The printed value is for standardised columns. This is the matrix that is actually "
+        "fitted.",
+    )
+
+
+def _of_kidney_function(cohort: Cohort, validated: CrossValidation) -> Iterator[Correction]:
+    patients = cohort.patients
+    bounded = {
+        name: patients[name].mask(patients[f"{name}_ge90"], 90)
+        for name in ("egfr_pre", "egfr_post")
+    }
+    rows = patients.assign(**bounded).dropna(subset=list(bounded))
+    fit = censored_regression(
+        rows[[*EGFR, "egfr_pre_ge90"]], rows["egfr_post"], at_least=rows["egfr_post_ge90"]
+    )
+    yield Correction(
+        "egfr.both_reported",
+        93,
+        len(rows),
+        "'>=90' is coerced to missing, so the best kidneys are dropped, and the flag that should "
+        "stand for them is left constant. This many have both results.",
+    )
+    yield Correction(
+        "egfr.censored_radical_estimate",
+        18.9697,
+        -fit.estimate("radical").value,
+        "The extra fall after radical surgery on all of them, with '>=90' as a censored outcome "
+        "and as a flagged predictor. The outcome still has no fixed horizon: it is the last test "
+        "on file.",
+    )
+    yield Correction(
+        "cv_egfr.r2_ddof0",
+        0.281,
+        1 - np.mean(validated.egfr_errors**2) / cohort.with_both_egfrs["decline"].to_numpy().var(),
+        "A mean square over n is divided by a variance over n - 1. Here both use n.",
+    )
+
+
+def _of_the_rest(cohort: Cohort) -> Iterator[Correction]:
+    patients = cohort.patients
+    outcome = patients["years"], patients["dead"]
+    agreement = bland_altman(patients["size"], patients["pathologic_size"])
+    (small, large) = np.subtract(*agreement.limits_at([2, 10])[::-1])
+    yield Correction(
+        "bland_altman.width_at_2cm",
+        4.61,
+        small,
+        "One pair of limits is given, but the spread changes with size (p = "
+        f"{agreement.spread_p:.1g}). "
+        f"At 10 cm the band is {large:.1f} cm wide.",
+    )
+    yield Correction(
+        "followup.reverse_km_median_years",
+        2.16,
+        reverse_kaplan_meier(*outcome).median.value,
+        "The median of all times counts an early death as short follow-up. This is by reverse "
+        "Kaplan-Meier.",
+    )
+    yield Correction(
+        "ladder.radical_given_m1_only.hr",
+        3.003,
+        cox(*outcome, patients[["radical", "m1"]]).hazard_ratio().value,
+        "The crude effect is put down to tumour size, and metastasis is never considered. This is "
+        "adjusted for metastasis alone.",
+    )
+    yield Correction(
+        "true_excess_pct.year1",
+        32,
+        100 * (-np.expm1(-0.06) / float(constant_hazard_incidence(1, [0.06, 0.2])) - 1),
+        "The printed overstatement by 1 - KM at one year is mostly simulation noise. This is "
+        "exact.",
+    )
