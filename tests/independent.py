@@ -188,8 +188,8 @@ def parse_cell(texts):
     tests = [
         cells.isin(["", "NA"]),
         cells.str.fullmatch("not[ _]applicable", case=False),
-        values.isna(),
+        ~np.isfinite(values),
         cells.str.startswith("<"),
         cells.str.startswith(">"),
     ]
-    return np.select(tests, [5, 3, 4, 2, 1]), values
+    return np.select(tests, [5, 3, 4, 2, 1]), values.where(np.isfinite(values))

@@ -13,7 +13,11 @@ from radcheck.report.verdicts import verdict_text
 
 
 def assert_contract(
-    contract: Contract | str, function: Callable[..., Any] | str, *, seed: int = 0, **options: str
+    contract: Contract | str,
+    function: Callable[..., Any] | str,
+    *,
+    seed: int = 0,
+    **options: str | int,
 ) -> None:
     """Fail, with the smallest failing input, unless `function` meets the contract."""
     __tracebackhide__ = True

@@ -6,8 +6,9 @@ from scipy import linalg
 from sklearn.decomposition import PCA
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.feature_selection import SelectKBest
+from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LinearRegression, LogisticRegression
-from sklearn.model_selection import PredefinedSplit, cross_val_predict
+from sklearn.model_selection import PredefinedSplit, StratifiedGroupKFold, cross_val_predict
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
@@ -128,6 +129,18 @@ def test_a_product_of_integers_overflows():
         ]
 
     assert not verify("kaplan-meier", overflowing)
+
+
+def test_scikit_learns_own_tools_pass():
+    def folds(y, patient, k):
+        assigned = np.empty(len(y))
+        for fold, (_, test) in enumerate(StratifiedGroupKFold(k).split(y, y, patient)):
+            assigned[test] = fold
+        return assigned
+
+    assert_contract("grouped-folds", folds)
+    steps = make_pipeline(SimpleImputer(strategy="median"), StandardScaler())
+    assert_contract("preprocessor", lambda train, test: steps.fit(train).transform(test), ddof=0)
 
 
 def test_no_map_merges_distinct_floats():

@@ -16,6 +16,7 @@ def test_lost_rows_are_returned_and_missing_keys_do_not_match():
         [1, 3],
         [5, 6],
     )
+    assert len(join(LEFT.fillna(""), RIGHT.fillna(""), "id").frame) == 1
     assert len(join(pd.concat([LEFT, LEFT]), RIGHT, ["id"], many_to_one=True).frame) == 2
 
 

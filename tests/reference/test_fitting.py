@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from scipy import interpolate
+from sklearn.datasets import load_breast_cancer
 from sklearn.linear_model import ElasticNet, PoissonRegressor
 
 from radcheck.errors import InputError, NoFiniteEstimate
@@ -79,6 +80,17 @@ def test_an_odds_ratio_by_hand():
         np.sqrt(1 / 20 + 1 / 10 + 1 / 5 + 1 / 40),
     )
     assert (result.value, result.upper) == pytest.approx((16, 16 * np.exp(1.959964 * se)))
+
+
+def test_extreme_fitted_values_are_told_from_separation():
+    features, benign = load_breast_cancer(return_X_y=True, as_frame=True)
+    # R's glm on the first 20 columns.
+    fit = odds_ratios(features.iloc[:, :20], benign)
+    assert [*fit.coef[:2], fit.estimate("mean radius").se] == pytest.approx(
+        [28.716, -5.7855, 6.353], rel=1e-3
+    )
+    with pytest.raises(NoFiniteEstimate, match="separates"):
+        odds_ratios(features, benign)
 
 
 def test_censored_regression_against_survreg():

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
@@ -96,6 +97,12 @@ def test_limits_that_follow_the_size_hold_95_percent_at_every_size():
     assert result.spread_p < 1e-9
 
 
+def test_limits_never_close_to_nothing():
+    size = np.geomspace(1, 100, 50)
+    lower, upper = bland_altman(size + size**3 / 1e5 * (-1) ** np.arange(50), size).limits_at(size)
+    assert (upper > lower).all()
+
+
 def test_the_test_of_spread_holds_its_level():
     rng = np.random.default_rng(0)
     p = [
@@ -119,6 +126,7 @@ def test_rank_correlations_by_hand():
         (lambda: delta_method(sum, [1, 2], [0.1, 0.1]), "np.diag"),
         (lambda: delta_method(sum, [1, 2], [[1, 2], [2, 1]]), "semi-definite"),
         (lambda: monte_carlo(lambda u: np.log(u[0]), [1], [[1]], rng=0), "perturb their logs"),
+        (lambda: delta_method(sum, pd.Series([1, 2]), pd.DataFrame(np.eye(2), [1, 0])), "indexes"),
         (lambda: Rician(0), "`sigma`"),
         (lambda: make_missing([1, 2], "MAR", 0.5, rng=0), "`driver`"),
         (lambda: smd([1, 1], [2, 2]), "constant"),

@@ -4,7 +4,7 @@ import numpy as np
 
 from radcheck.contracts import scoring
 from radcheck.contracts.contract import Contract, mistakes
-from radcheck.contracts.judging import agrees_with, unchanged_by
+from radcheck.contracts.judging import agrees_with
 from radcheck.reference.arrays import Floats, Integers
 from radcheck.reference.discrimination import auc
 
@@ -56,27 +56,16 @@ def contract() -> Contract:
         shape=lambda *arguments: (),
         reference=auc,
         oracle=oracle,
-        properties=[
+        properties=scoring.ranking_properties(
+            oracle,
             by_definition(
                 "pairs",
                 "Without ties, it is the share of pairs in the right order, even below one half.",
                 scoring.scored(tied=False),
                 examples=[{"y": [1, 0, 1], "p": [0.1, 0.2, 0.15]}, scoring.LARGE],
             ),
-            by_definition(
-                "ties",
-                "A tied pair counts one half.",
-                scoring.scored(tied=True),
-                examples=[{"y": [1, 0, 0], "p": [0.5, 0.5, 0.25]}],
-            ),
-            unchanged_by(
-                "only-order-matters",
-                "Row order and an increasing map of the scores do not matter.",
-                scoring.scored(tied=True),
-                scoring.arguments,
-                scoring.reordered_and_rescaled,
-            ),
-        ],
+            "A tied pair counts one half.",
+        ),
         mistakes=mistakes(
             ties_get_nothing,
             ties_count_as_wins,

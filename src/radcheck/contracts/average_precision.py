@@ -4,7 +4,7 @@ import numpy as np
 
 from radcheck.contracts import scoring
 from radcheck.contracts.contract import Contract, mistakes
-from radcheck.contracts.judging import agrees_with, unchanged_by
+from radcheck.contracts.judging import agrees_with
 from radcheck.reference.arrays import Floats, Integers
 from radcheck.reference.discrimination import average_precision, operating_points
 
@@ -61,27 +61,16 @@ def contract() -> Contract:
         shape=lambda *arguments: (),
         reference=average_precision,
         oracle=oracle,
-        properties=[
+        properties=scoring.ranking_properties(
+            oracle,
             by_definition(
                 "over-the-cases",
                 "It is the mean precision at the cases' own scores; a perfect ranking gives 1.",
                 scoring.scored(tied=False),
                 examples=[{"y": [1, 0], "p": [0.9, 0.1]}, scoring.LARGE],
             ),
-            by_definition(
-                "ties",
-                "Tied scores pass a threshold together.",
-                scoring.scored(tied=True),
-                examples=[{"y": [1, 0, 0], "p": [0.5, 0.5, 0.25]}],
-            ),
-            unchanged_by(
-                "only-order-matters",
-                "Row order and an increasing map of the scores do not matter.",
-                scoring.scored(tied=True),
-                scoring.arguments,
-                scoring.reordered_and_rescaled,
-            ),
-        ],
+            "Tied scores pass a threshold together.",
+        ),
         mistakes=mistakes(
             mean_over_all_ranks,
             ties_stepped_in_row_order,

@@ -75,7 +75,7 @@ def contract() -> Contract:
         conventions=(
             "The differences are a - b. The limits are their mean ± 1.96 sd, with divisor n - 1. "
             "For spread_slope, regress the differences on (a + b)/2, and then the absolute "
-            "residuals on the same."
+            "residuals on the same. 1.959964 may stand for 1.96."
         ),
         shape=lambda *arguments: (4,),
         reference=reference,

@@ -43,14 +43,14 @@ CONTRACT_NAMES = (
 )
 
 
-def get_contract(name: str, /, **options: str) -> Contract:
+def get_contract(name: str, /, **chosen: str | int) -> Contract:
     """A contract by name. Options choose among documented conventions."""
-    known = options_of(name)
+    known, options = options_of(name), {option: str(value) for option, value in chosen.items()}
     for option, value in options.items():
         if option not in known:
             raise unknown(f"{name} option", option, known)
         if value not in known[option]:
-            raise unknown(f"value of {option}", str(value), known[option])
+            raise unknown(f"value of {option}", value, known[option])
     return _builder(name)(**options)
 
 

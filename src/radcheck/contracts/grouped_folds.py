@@ -38,12 +38,10 @@ def not_stratified(y: Integers, patient: Integers, k: int) -> Integers:
     return oracle(0 * y, patient, k)
 
 
-def each_class_starts_at_fold_zero(y: Integers, patient: Integers, k: int) -> Integers:
-    """The deal restarts for each class, so with few patients the last folds get no one."""
-    folds = np.empty(len(y), dtype=np.intp)
-    for label in np.unique(y):
-        folds[y == label] = np.unique(patient[y == label], return_inverse=True)[1] % k
-    return folds
+def fold_size_rounded_up(y: Integers, patient: Integers, k: int) -> Integers:
+    """Patients are cut into blocks of ceil(n/k), so with few of them the last fold gets no one."""
+    place = np.unique(patient, return_inverse=True)[1]
+    return np.asarray(place // -(-(place.max() + 1) // k))
 
 
 def numbered_from_one(y: Integers, patient: Integers, k: int) -> Integers:
@@ -54,8 +52,8 @@ def numbered_from_one(y: Integers, patient: Integers, k: int) -> Integers:
 def _cohort(case: Case) -> Call:
     """Patients of one class each, with ids that are not 0, 1, 2 and rows in no order."""
     rng, k = np.random.default_rng(case["seed"]), case["k"]
-    patients = k + case["spare"] if case["few"] else 3 * k + case["spare"]
-    is_case = rng.permutation(patients) < (patients // 2 if case["few"] else k)
+    patients = k + 1 + case["spare"] if case["few"] else 3 * k + case["spare"]
+    is_case = rng.permutation(patients) < (1 if case["few"] else k)
     who = rng.permutation(np.repeat(np.arange(patients), rng.integers(1, 4, patients)))
     return (
         is_case[who].astype(int),
@@ -110,8 +108,9 @@ def contract() -> Contract:
         parameters=("y", "patient", "k"),
         returns="folds",
         conventions=(
-            "Return each row's fold, from 0 to k - 1. All of a patient's rows have one class, and "
-            "there are at least k patients. Any seeded assignment with these properties will do."
+            "Return each row's fold, from 0 to k - 1, by any seeded method. A patient's rows share "
+            "one fold, no fold is empty, and each fold has both classes if each class has k "
+            "patients. All of a patient's rows have one class."
         ),
         shape=lambda y, *others: (len(y),),
         reference=reference,
@@ -127,7 +126,7 @@ def contract() -> Contract:
             splits_rows,
             each_patient_drawn_at_random,
             not_stratified,
-            each_class_starts_at_fold_zero,
+            fold_size_rounded_up,
             numbered_from_one,
         ),
         shrink_budget=100,

@@ -133,7 +133,7 @@ def contract() -> Contract:
                 "inner-choice",
                 "Each fold's penalty is chosen on the other folds.",
                 studies,
-                draws=8,
+                draws=20,
             ),
             Property(
                 "own-outcomes",

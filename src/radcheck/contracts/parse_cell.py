@@ -1,5 +1,6 @@
 """A bound, a "not applicable", a sentinel, a blank and a zero are five different things."""
 
+import re
 from collections.abc import Callable
 
 import numpy as np
@@ -20,10 +21,9 @@ def oracle(texts: Texts) -> Floats:
             return MISSING, np.nan
         if text.lower().replace("_", " ") == "not applicable":
             return NOT_APPLICABLE, np.nan
-        try:
-            return {">": ABOVE, "<": BELOW}.get(text[0], NUMBER), float(text.lstrip("<>="))
-        except ValueError:
-            return SENTINEL, np.nan
+        if match := re.fullmatch(r"([<>]?)=?\s*(-?\d+(\.\d+)?(e\d+)?)", text):
+            return {">": ABOVE, "<": BELOW, "": NUMBER}[match[1]], float(match[2])
+        return SENTINEL, np.nan
 
     return np.transpose([read(text.strip()) for text in texts.tolist()])
 
@@ -88,7 +88,7 @@ def contract() -> Contract:
     kinds = {
         "numbers": (
             "Numbers are read, 0 and padded ones too.",
-            ["0", "77", "-2.5", " 8 ", "1e3", "0.0"],
+            ["0", "77", "-2.5", " 8\t", "1e3", "0.0"],
         ),
         "bounds": (
             "A bound keeps its direction and its value.",
@@ -96,7 +96,19 @@ def contract() -> Contract:
         ),
         "absence": (
             "Not applicable, other words and blanks stay apart.",
-            ["not_applicable", "age<16", "", "died_before_discharge", "NA", "Not Applicable", " "],
+            [
+                "not_applicable",
+                "age<16",
+                "",
+                "died_before_discharge",
+                "NA",
+                "Not Applicable",
+                "12 mm",
+                "10-20",
+                "inf",
+                "None",
+                " ",
+            ],
         ),
     }
     return Contract(
@@ -104,7 +116,7 @@ def contract() -> Contract:
         parameters=("texts",),
         returns="(states, values)",
         conventions=(
-            "Padding is ignored. The state is 0 for a number, 1 for > or >= a number, 2 for < or "
+            "Padding is ignored. The state is 0 for a finite number, 1 for > or >=, 2 for < or "
             "<=, 3 for 'not applicable' in any case or with an underscore, 5 for '' or 'NA', and 4 "
             "for any other text. The value is the number or the bound, and otherwise NaN."
         ),

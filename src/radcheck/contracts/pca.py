@@ -51,6 +51,12 @@ def divides_by_n(X: Floats, standardise: bool) -> Pair:
     return variances * (len(X) - 1) / len(X), loadings
 
 
+def scaled_with_divisor_n(X: Floats, standardise: bool) -> Pair:
+    """The columns are scaled with divisor n, as by StandardScaler, but variances use n - 1."""
+    variances, loadings = reference(X, True)
+    return variances * len(X) / (len(X) - 1), loadings
+
+
 def smallest_first(X: Floats, standardise: bool) -> Pair:
     """The components are in the rising order that eigh returns."""
     variances, loadings = reference(X, standardise)
@@ -70,6 +76,7 @@ def contract(standardise: Literal["no", "yes"] = "no") -> Contract:
         other_scaling,
         singular_values_as_variances,
         divides_by_n,
+        scaled_with_divisor_n,
         smallest_first,
         components_in_columns,
     )

@@ -67,7 +67,7 @@ def contract() -> Contract:
         name="predictive-value",
         parameters=parameters,
         returns="(ppv, npv)",
-        conventions="The three arguments are single numbers, as shares and not percentages.",
+        conventions="The three arguments are single numbers, as shares that may be 1.",
         shape=lambda *arguments: (2,),
         reference=reference,
         oracle=oracle,

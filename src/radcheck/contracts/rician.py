@@ -3,7 +3,7 @@
 import numpy as np
 
 from radcheck.contracts.contract import Call, Case, Contract, mistakes
-from radcheck.contracts.drawing import merged, one_of, record, rows, whole
+from radcheck.contracts.drawing import merged, one_of, record, rows
 from radcheck.contracts.judging import agrees_with
 from radcheck.reference.arrays import Floats
 from radcheck.reference.noise import Gaussian, Rician
@@ -49,6 +49,11 @@ def bessel_overflows(magnitude: Floats, signal: float, sigma: float) -> Floats:
     )
 
 
+def density_floored(magnitude: Floats, signal: float, sigma: float) -> Floats:
+    """A small constant is added before the logarithm, so outliers all look equally likely."""
+    return np.asarray(np.logaddexp(reference(magnitude, signal, sigma), np.log(1e-12)))
+
+
 def scaling_not_undone(magnitude: Floats, signal: float, sigma: float) -> Floats:
     """i0e(x) is I₀(x)·exp(-x), so x must be added back to its logarithm."""
     return reference(magnitude, signal, sigma) - magnitude * signal / sigma**2
@@ -61,7 +66,9 @@ def _arguments(case: Case) -> Call:
 
 
 def contract() -> Contract:
-    voxels = merged(rows(1, 5, steps=whole(1, 8)), record(sigma=one_of(2.0, 0.5, 5.0)))
+    voxels = merged(
+        rows(1, 5, steps=one_of(1, 2, 3, 4, 5, 6, 8, 30)), record(sigma=one_of(2.0, 0.5, 5.0))
+    )
     by_definition = agrees_with(oracle, _arguments, _TOLERANCE)
     return Contract(
         name="rician",
@@ -92,6 +99,7 @@ def contract() -> Contract:
             rayleigh_likelihood,
             sigma_taken_as_the_variance,
             bessel_overflows,
+            density_floored,
             scaling_not_undone,
         ),
         tolerance=_TOLERANCE,

@@ -2,9 +2,9 @@
 
 from hypothesis.strategies import SearchStrategy
 
-from radcheck.contracts.contract import Call, Case
+from radcheck.contracts.contract import Call, Case, Function, Property
 from radcheck.contracts.drawing import rows, whole
-from radcheck.contracts.judging import arrays
+from radcheck.contracts.judging import agrees_with, arrays, unchanged_by
 from radcheck.reference.arrays import Floats, Integers
 
 arguments = arrays("y", "p", whole=["y"])
@@ -22,5 +22,21 @@ def scored(*, tied: bool) -> SearchStrategy[Case]:
     return drawn.filter(lambda case: len(set(case["y"])) == 2)
 
 
-def reordered_and_rescaled(y: Integers, scores: Floats) -> Call:
-    return y[::-1], 10 * scores[::-1] ** 3 - 4
+def ranking_properties(oracle: Function, untied: Property, ties_claim: str) -> list[Property]:
+    """For a statistic of the ranking alone: its value without and with ties, and invariance."""
+
+    def reordered_and_rescaled(y: Integers, scores: Floats) -> Call:
+        return y[::-1], 10 * scores[::-1] ** 3 - 4
+
+    one_tie = {"y": [1, 0, 0], "p": [0.5, 0.5, 0.25]}
+    return [
+        untied,
+        agrees_with(oracle, arguments)("ties", ties_claim, scored(tied=True), examples=[one_tie]),
+        unchanged_by(
+            "only-order-matters",
+            "Row order and an increasing map of the scores do not matter.",
+            scored(tied=True),
+            arguments,
+            reordered_and_rescaled,
+        ),
+    ]

@@ -16,7 +16,7 @@ _REPEATS_WITHIN = 2e-7
 
 
 def verify(
-    contract: Contract | str, function: Function | str, *, seed: int = 0, **options: str
+    contract: Contract | str, function: Function | str, *, seed: int = 0, **options: str | int
 ) -> Verdict:
     """Try every property of `contract` on a function, or on `file.py:name` or `module:name`.
 

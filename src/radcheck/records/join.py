@@ -27,14 +27,18 @@ def join(
 ) -> Joined:
     """An inner join on keys that are unique in both tables or, with `many_to_one`, on the right.
 
-    Unlike in `pd.merge`, two missing keys do not match, and other columns may not share a name.
+    Unlike in `pd.merge`, missing or blank keys do not match, and other columns may not share a
+    name.
     """
     keys = [on] if isinstance(on, str) else list(on)
+    complete = []
     for side, frame in {"left": left, "right": right}.items():
         for key in keys:
             if key not in frame.columns:
                 raise InputError(f"`{side}`: {unknown('column', key, map(str, frame.columns))}")
-        repeats = int(frame[keys].dropna().duplicated(keep=False).sum())
+        blank = frame[keys].isna() | frame[keys].map(lambda key: str(key).strip() == "")
+        complete.append(~blank.any(axis="columns").to_numpy())
+        repeats = int(frame[keys][complete[-1]].duplicated(keep=False).sum())
         if repeats and not (many_to_one and side == "left"):
             raise InputError(
                 f"{repeats} rows of `{side}` share a key, so the join would copy rows."
@@ -43,8 +47,8 @@ def join(
         raise InputError(f"Both tables have {', '.join(shared[:8])}. Rename or drop one copy.")
 
     mine, theirs = (pd.MultiIndex.from_frame(frame[keys]) for frame in (left, right))
-    in_right = mine.isin(theirs) & left[keys].notna().all(axis="columns").to_numpy()
-    in_left = theirs.isin(mine) & right[keys].notna().all(axis="columns").to_numpy()
+    in_right = mine.isin(theirs) & complete[0]
+    in_left = theirs.isin(mine) & complete[1]
     if not in_right.any():
         raise InputError("No key is in both tables. Compare their types, case and leading zeros.")
     return Joined(left[in_right].merge(right[in_left], on=keys), left[~in_right], right[~in_left])

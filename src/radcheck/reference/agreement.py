@@ -32,8 +32,18 @@ class BlandAltman(Frozen):
         """Limits that follow the size. A normal's mean absolute value is √(2/π) of its sd."""
         sizes = numbers("sizes", sizes)
         centre = self.trend[0] + self.trend[1] * sizes
-        margin = _Z * np.sqrt(np.pi / 2) * np.maximum(self.spread[0] + self.spread[1] * sizes, 0)
+        # A straight line can reach 0 at small sizes, which would read as perfect agreement.
+        spread = np.maximum(self.spread[0] + self.spread[1] * sizes, self._least_spread())
+        margin = _Z * np.sqrt(np.pi / 2) * spread
         return centre - margin, centre + margin
+
+    def _least_spread(self) -> float:
+        """Half the mean absolute residual in the quietest fifth of the sizes."""
+        residuals = np.abs(self.differences - self.trend[0] - self.trend[1] * self.means)
+        fifths = np.array_split(
+            residuals[np.lexsort((residuals, self.means))], min(5, len(residuals))
+        )
+        return float(min(each.mean() for each in fifths)) / 2
 
     def __repr__(self) -> str:
         return (

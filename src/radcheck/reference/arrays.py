@@ -49,6 +49,9 @@ def refuse(name: str, bad: Flags, what: str, advice: str = "") -> None:
 
 def numbers(name: str, values: ArrayLike, *, allow_nan: bool = False) -> Floats:
     """Finite floats of any shape."""
+    dtype = getattr(values, "dtype", None)
+    if getattr(dtype, "ordered", False):
+        raise InputError(f"`{name}` holds ordered categories. For their order, pass .cat.codes.")
     if np.ma.isMaskedArray(values):
         values = np.ma.filled(np.ma.asarray(values, dtype=float), np.nan)
     try:
@@ -144,6 +147,8 @@ def standardised(name: str, values: ArrayLike) -> Floats:
 def binary(name: str, values: ArrayLike) -> Flags:
     if isinstance(values, np.ndarray) and values.dtype == bool and values.ndim == 1:
         return np.ma.getdata(values) if not np.ma.is_masked(values) else vector(name, values) == 1
+    if np.asarray(values).dtype.kind in "US" or str(getattr(values, "dtype", "")).startswith("str"):
+        raise InputError(f"`{name}` holds text. Compare it with the label that means the event.")
     array = vector(name, values)
     ones: Flags = array == 1
     advice = "If it is coded 1/2, or holds causes, compare it with the value that means the event."
@@ -157,6 +162,9 @@ def labels(name: str, values: ArrayLike) -> tuple[NDArray[Any], Integers]:
     if array.ndim != 1 or not len(array):
         raise InputError(f"`{name}` must hold one label a row, not shape {array.shape}.")
     if array.dtype.kind in "iufb":
+        refuse(
+            name, array != array, "is missing", "Drop those rows, or give each a label of its own."
+        )
         dense = dense_ranks(vector(name, array))
         if dense is not None:
             return dense[0].astype(array.dtype), dense[1]

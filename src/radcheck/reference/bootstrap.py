@@ -1,6 +1,7 @@
 """An interval for any statistic, from resampling patients and not rows."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,6 +12,10 @@ from radcheck.reference.intervals import Estimate, percentile_interval
 from radcheck.reference.parallel import Progress, run_each
 
 _BATCHES = 20
+
+
+def _selectable(values: Any) -> Any:
+    return values if hasattr(values, "iloc") else np.asarray(values)
 
 
 def bootstrap(
@@ -29,7 +34,7 @@ def bootstrap(
     narrow. A resample on which `statistic` raises `InputError`, as for one class, is left out.
     """
     paired(patient=patient, **{f"arrays[{at}]": each for at, each in enumerate(arrays)})
-    data, who = [np.asarray(each) for each in arrays], labels("patient", patient)[1]
+    data, who = [_selectable(each) for each in arrays], labels("patient", patient)[1]
     patients, value = int(who.max()) + 1, float(statistic(*data))
     if patients < 2:
         raise InputError("`patient` has one level, so there is nothing to resample.")
@@ -38,7 +43,7 @@ def bootstrap(
         copies = np.bincount(stream.integers(patients, size=patients), minlength=patients)
         rows = np.repeat(np.arange(len(who)), copies[who])
         try:
-            return float(statistic(*(each[rows] for each in data)))
+            return float(statistic(*(each.take(rows, axis=0) for each in data)))
         except InputError:
             return np.nan
 

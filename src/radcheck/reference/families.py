@@ -26,7 +26,7 @@ def standard_models(seed: int = 0) -> dict[str, Any]:
 
     The ridge and the kernel's probabilities are tuned within each training part.
     """
-    inner = StratifiedKFold(5, shuffle=True, random_state=seed)
+    inner = StratifiedKFold(3, shuffle=True, random_state=seed)
     models = {
         "logistic": logistic(),
         "ridge": GridSearchCV(logistic(), RIDGE_GRID, scoring="neg_log_loss", cv=inner),

@@ -29,11 +29,13 @@ class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  # ty
         data = validate_data(
             self, X, dtype=np.float64, ensure_all_finite="allow-nan", ensure_min_samples=2
         )
-        varies = np.fmax.reduce(data, axis=0) > np.fmin.reduce(data, axis=0)
+        highest, lowest = np.fmax.reduce(data, axis=0), np.fmin.reduce(data, axis=0)
+        varies = highest - lowest > 1e-14 * np.abs(highest)  # More than rounding.
         if not varies.all():
             names = np.array(term_names(X, len(varies)))[~varies].tolist()
             raise InputError(
-                f"Column {str(names[:8])[1:-1]} of `X` is constant in the training rows."
+                f"Column {str(names[:8])[1:-1]} of `X` is constant in the training rows. "
+                "Drop it, or merge its rare level."
             )
         self.median_ = np.nanmedian(data, axis=0)
         filled = np.where(np.isnan(data), self.median_, data)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from radcheck.errors import InputError
-from radcheck.reference.arrays import Floats, Seed, count, number, numbers, refuse, vector
+from radcheck.reference.arrays import Floats, Seed, count, number, numbers, paired, refuse, vector
 from radcheck.reference.intervals import Estimate, percentile_interval, wald
 
 _STEP = 1e-5
@@ -15,9 +15,10 @@ _STEP = 1e-5
 def delta_method(
     g: Callable[[Floats], float], mean: ArrayLike, covariance: ArrayLike, *, level: float = 0.95
 ) -> Estimate:
-    """g at the mean, with variance ∇gᵀ Σ ∇g. The covariances count: errors on one scan correlate.
+    """g at the mean, with variance ∇gᵀ Σ ∇g. g takes a NumPy array, in the order of `mean`.
 
-    This holds while g is nearly straight over the errors; `monte_carlo` does not need that.
+    The covariances count, since errors on one scan correlate. This holds while g is nearly straight
+    over the errors; `monte_carlo` does not need that.
 
     >>> round(delta_method(lambda u: u[0] * u[1], [2, 3], [[1, 0.5], [0.5, 1]]).se ** 2, 6)
     19.0
@@ -76,6 +77,7 @@ def numerical_gradient(
 
 
 def _moments(mean: ArrayLike, covariance: ArrayLike) -> tuple[Floats, Floats]:
+    paired(mean=mean, covariance=covariance)
     mean, covariance = vector("mean", mean), numbers("covariance", covariance)
     if covariance.shape != (len(mean),) * 2:
         raise InputError(

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -27,11 +26,14 @@ from radcheck.reference.arrays import (
 )
 from radcheck.reference.collinearity import require_independent
 from radcheck.reference.intervals import ChiSquared, Estimate, wald
+from radcheck.reference.losses import cross_entropy
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_LAST_STEP = 1e-4
+_MOST_STEPS = 200
+# Fitted values this far out mean that a fit may have run off to infinity.
+_CERTAIN_LOGIT, _CERTAIN_Z = 20, 6
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -67,16 +69,17 @@ class OddsRatios(Regression):
     def to_frame(self) -> pd.DataFrame:
         """Without the intercept, and with the limits on the scale of the ratio."""
         frame = super().to_frame().iloc[1:]
-        ratios = np.exp(frame[["coef", "lower", "upper"]].to_numpy()).T
+        with np.errstate(over="ignore"):
+            ratios = np.exp(frame[["coef", "lower", "upper"]].to_numpy()).T
         return frame.assign(odds_ratio=ratios[0], lower=ratios[1], upper=ratios[2])[
             ["coef", "se", "odds_ratio", "lower", "upper", "p"]
         ]
 
 
 def odds_ratios(X: ArrayLike, y: ArrayLike) -> OddsRatios:
-    """Unpenalised logistic regression through statsmodels, per unit of each column, Wald limits.
+    """Unpenalised logistic regression, per unit of each column, Wald limits.
 
-    A column that separates the classes raises, where statsmodels would return a huge number.
+    A column that separates the classes raises, where a library fit would return a huge number.
     """
     paired(X=X, y=y)
     design = matrix("X", X)
@@ -88,16 +91,21 @@ def fit_logit(
     X: Floats, y: Flags, terms: Sequence[str], offset: Floats | None = None
 ) -> tuple[Floats, Floats]:
     """Coefficients, the intercept first, and their covariance."""
-    from statsmodels.genmod.families import Binomial
-    from statsmodels.genmod.generalized_linear_model import GLM
-
     design, back = _standard_design(X, terms)
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # Separation is detected below, and raised by name.
-        model = GLM(y.astype(float), design, Binomial(), offset=offset)
-        beta = model.fit(tol=1e-10).params
-        information, score = -model.hessian(beta), model.score(beta)
-    return _at_the_maximum(beta, score, information, back, terms)
+
+    def likelihood(beta: Floats) -> tuple[float, Floats, Floats]:
+        values, slopes = cross_entropy(y, design @ beta + (0 if offset is None else offset))
+        return (
+            -values.sum(),
+            -slopes @ design,
+            design.T * (np.abs(slopes) * np.exp(-values)) @ design,
+        )
+
+    beta, information = _maximise(likelihood, np.zeros(len(back)))
+    towards_own_class = design * np.where(y, 1, -1)[:, None]
+    if (towards_own_class @ beta).max() > _CERTAIN_LOGIT:
+        _refuse_separation(towards_own_class, None, X, back, terms)
+    return back @ beta, back @ np.linalg.inv(information) @ back.T
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -133,19 +141,25 @@ def censored_regression(
 
     # In θ = (β/σ, 1/σ) the log-likelihood is concave, and z = (xᵀβ - y)/σ is linear.
     rows = np.column_stack([design, (y.mean() - y) / y.std()]) * np.where(below, -1, 1)[:, None]
-    theta = np.append(np.zeros(design.shape[1]), 1.0)
-    for _ in range(60):
-        z = rows @ theta
+
+    def likelihood(theta: Floats) -> tuple[float, Floats, Floats]:
+        z, n, precision = rows @ theta, exact.sum(), theta[-1]
         mills = np.exp(-(z**2) / 2 - log_ndtr(z)) / np.sqrt(2 * np.pi)
+        value = np.where(exact, -(z**2) / 2, log_ndtr(z)).sum() + n * np.log(precision)
         score = np.where(exact, -z, mills) @ rows
         information = rows.T * np.where(exact, 1, mills * (z + mills)) @ rows
-        score[-1] += exact.sum() / theta[-1]
-        information[-1, -1] += exact.sum() / theta[-1] ** 2
-        step = np.linalg.lstsq(information, score, rcond=None)[0]
-        if score @ step < 1e-16:
-            break
-        theta += step / max(1, -2 * step[-1] / theta[-1])
-    _, covariance = _at_the_maximum(theta, score, information, np.eye(len(theta)), terms)
+        score[-1] += n / precision
+        information[-1, -1] += n / precision**2
+        return value, score, information
+
+    theta, information = _maximise(likelihood, np.append(np.zeros(len(back)), 1.0))
+    if theta[-1] > 1e7:
+        raise NoFiniteEstimate(
+            "The exact values of `y` lie on a line, so there is no noise to model."
+        )
+    if (rows[~exact] @ theta).max(initial=0) > _CERTAIN_Z:
+        _refuse_separation(rows[~exact, :-1], rows[exact, :-1], raw, back, terms)
+    covariance = np.linalg.inv(information)
 
     sigma = y.std() / theta[-1]
     slopes = sigma * back @ np.column_stack([np.eye(len(back)), -theta[:-1] / theta[-1]])
@@ -176,28 +190,46 @@ def back_transform(
 
 
 def _standard_design(X: Floats, terms: Sequence[str]) -> tuple[Floats, Floats]:
-    """An intercept and standardised columns, and the map from their coefficients back to X's."""
-    back = np.eye(X.shape[1] + 1)
-    if not X.shape[1]:
-        return np.ones((len(X), 1)), back
-    require_independent(X, terms)
-    centre, spread = X.mean(axis=0), X.std(axis=0)
-    back[0, 1:], back[1:, 1:] = -centre / spread, np.diag(1 / spread)
-    return np.column_stack([np.ones(len(X)), (X - centre) / spread]), back
+    """An intercept and uncorrelated unit columns, and the map from their coefficients to X's."""
+    back, centred = np.eye(X.shape[1] + 1), X - X.mean(axis=0)
+    if X.shape[1]:
+        back[1:, 1:] = np.linalg.inv(require_independent(X, terms)) / X.std(axis=0)[:, None]
+        back[0, 1:] = -X.mean(axis=0) @ back[1:, 1:]
+    return np.column_stack([np.ones(len(X)), centred @ back[1:, 1:]]), back
 
 
-def _at_the_maximum(
-    beta: Floats, score: Floats, information: Floats, back: Floats, terms: Sequence[str]
+def _maximise(
+    likelihood: Callable[[Floats], tuple[float, Floats, Floats]], theta: Floats
 ) -> tuple[Floats, Floats]:
-    """At a true maximum, Newton's next step is nil and every direction is well determined."""
-    values, vectors = np.linalg.eigh(information)
-    if values[0] < 1e-7 or np.abs(np.linalg.solve(information, score)).max() > _LAST_STEP:
-        loose = np.abs(beta if values[-1] < 1e-7 else vectors[:, 0])[1 : len(terms) + 1]
-        names = ", ".join(
-            repr(t) for t, size in zip(terms, loose, strict=True) if size > loose.max() / 5
-        )
+    """Newton's method on a concave function, halving steps that lose. Also the information."""
+    value, score, information = likelihood(theta)
+    with np.errstate(all="ignore"):
+        for _ in range(_MOST_STEPS):
+            step = np.linalg.lstsq(information, score, rcond=None)[0]
+            if score @ step < 1e-16:
+                break
+            while not (trial := likelihood(theta + step))[0] >= value - 1e-12 * abs(value):
+                step = step / 2
+            theta, (value, score, information) = theta + step, trial
+    return theta, information
+
+
+def _refuse_separation(
+    gaining: Floats, fixed: Floats | None, X: Floats, back: Floats, terms: Sequence[str]
+) -> None:
+    """Raise if some direction suits a row of `gaining`, harms none, and leaves `fixed` as it is.
+
+    The likelihood then rises for ever. A linear programme settles it, which the size of the
+    fitted values cannot: a strong, skewed predictor makes them extreme too.
+    """
+    from scipy.optimize import linprog
+
+    equal: dict[str, Any] = {} if fixed is None else {"A_eq": fixed, "b_eq": np.zeros(len(fixed))}
+    found = linprog(-gaining.sum(axis=0), -gaining, np.zeros(len(gaining)), bounds=(-1, 1), **equal)
+    if found.x is not None and (gaining @ found.x).max() > 1e-6:
+        sizes = np.abs(back @ found.x)[1:] * X.std(axis=0)
+        leading = [at for at in np.argsort(-sizes)[:5].tolist() if sizes[at] > sizes.max() / 5]
         raise NoFiniteEstimate(
-            f"The coefficient of {names or 'the intercept'} runs to infinity: it separates the "
-            "outcomes. Merge that level, drop the column, or use a penalised model."
+            f"The coefficient of {', '.join(repr(terms[at]) for at in leading)} runs to infinity: "
+            "it separates the outcomes. Merge that level, drop columns, or use a penalised model."
         )
-    return back @ beta, back @ np.linalg.inv(information) @ back.T

@@ -13,6 +13,7 @@ from radcheck.reference.arrays import (
     Floats,
     Frozen,
     data_frame,
+    paired,
     probabilities,
     refuse,
     vector,
@@ -40,6 +41,8 @@ def predictive_values(
     >>> predictive_values(0.8, 0.8, [0.2, 0.5]).ppv.round(3)
     array([0.5, 0.8])
     """
+    given = {"sensitivity": sensitivity, "specificity": specificity, "prevalence": prevalence}
+    paired(**{name: value for name, value in given.items() if np.ndim(value)})
     hit, clear = (
         probabilities("sensitivity", sensitivity),
         probabilities("specificity", specificity),

@@ -151,7 +151,8 @@ class _Patient:
 
     def follow_up(self) -> Record:
         death = self.rng.exponential(1100 if self.metastatic else 12000)
-        death = 2.0 if self.dies_in_hospital else death
+        # Children live long enough to be tested, so that `age<16` always occurs.
+        death = 2.0 if self.dies_in_hospital else max(death, 400 * self.is_child)
         last_contact = self.rng.uniform(400 if self.is_child else 3, 2000)
         days = round(min(death, last_contact))
         baseline = self.rng.normal(112 - 0.62 * self.age, 16)

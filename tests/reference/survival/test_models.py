@@ -27,6 +27,9 @@ def test_cox_by_hand():
     information = 2 * r / (2 * r + 1) ** 2 + r / (r + 1) ** 2
     assert (fit.coef[0], fit.se[0]) == pytest.approx((np.log(r), information**-0.5))
     assert fit.loglik_null == pytest.approx(-np.log(6))
+    assert fit.likelihood_ratio_test.statistic == pytest.approx(
+        2 * np.log(6 * r / (2 * r + 1) / (r + 1))
+    )
     steps = np.array([1 / (2 * r + 1), 1 / (r + 1)])
     assert fit.baseline_hazard().at([1, 2]) == pytest.approx(steps.cumsum())
     assert fit.martingale_residuals() == pytest.approx(
