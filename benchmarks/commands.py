@@ -12,6 +12,7 @@ from radcheck.contracts import CONTRACT_NAMES, get_contract
 from radcheck.grading import built_in_labs, start_lab
 from radcheck.simulate.kidney_cohort import kidney_cohort
 
+CORE = 5
 PEER = Path(__file__).with_name("pandera_only.py")
 
 
@@ -38,11 +39,19 @@ def audits(folder):
 
 def contracts():
     table("`radcheck verify`", "Reference (s)", "First known mistake (s)")
-    for contract in map(get_contract, CONTRACT_NAMES):
+    for contract in map(get_contract, CONTRACT_NAMES[:CORE]):
         functions = (contract.reference, contract.mistakes[0].function)
         targets = [f"{each.__module__}:{each.__name__}" for each in functions]
         times = [process_seconds(RADCHECK, "verify", contract.name, t, repeats=3) for t in targets]
         row(contract.name, *times)
+    others = {}
+    for contract in map(get_contract, CONTRACT_NAMES[CORE:]):
+        target = f"{contract.reference.__module__}:{contract.reference.__name__}"
+        others[contract.name] = process_seconds(
+            RADCHECK, "verify", contract.name, target, repeats=1
+        )
+    slowest = max(others, key=others.get)
+    row(f"slowest of the rest: {slowest}", others[slowest], "")
 
 
 def labs(folder):
@@ -62,6 +71,10 @@ if __name__ == "__main__":
     table("Command", "Time (s)")
     for command in ("--help", "demo"):
         row(f"`radcheck {command}`", process_seconds(RADCHECK, command))
+    for study, folder in {"kits19": "kits19", "colorectal": "public/tcga_coadread"}.items():
+        if (data := SHARED / "data" / folder).exists():
+            time = process_seconds(RADCHECK, "reproduce", study, "--data", data, repeats=3)
+            row(f"`radcheck reproduce {study}`", time)
     with tempfile.TemporaryDirectory() as scratch:
         audits(Path(scratch))
         contracts()

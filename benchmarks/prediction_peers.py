@@ -58,8 +58,8 @@ def auc_intervals(n):
 def plain_leakage_loop():
     for _ in range(40):
         X, y = RNG.standard_normal((100, 500)), RNG.integers(0, 2, 100)
-        leaky = LogisticRegression(C=100), SelectKBest(k=10).fit_transform(X, y)
-        nested = make_pipeline(SelectKBest(k=10), LogisticRegression(C=100)), X
+        leaky = LogisticRegression(), SelectKBest(k=10).fit_transform(X, y)
+        nested = make_pipeline(SelectKBest(k=10), LogisticRegression()), X
         for model, features in (leaky, nested):
             roc_auc_score(
                 y, cross_val_predict(model, features, y, cv=KFold(5), method="decision_function")

@@ -1,3 +1,4 @@
+import gc
 import hashlib
 import threading
 from dataclasses import replace
@@ -23,6 +24,7 @@ def server(tmp_path, monkeypatch):
         threading.Thread(target=httpd.serve_forever, args=(0.01,), daemon=True).start()
         yield f"http://127.0.0.1:{httpd.server_port}/kits.json", root / "kits.json"
         httpd.shutdown()
+    gc.collect()  # An unclosed connection then fails this test, and not a later one.
 
 
 def test_fetches_once(cli, server, monkeypatch, tmp_path):

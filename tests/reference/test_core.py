@@ -3,7 +3,6 @@ import pandas as pd
 import pytest
 from scipy import stats
 from sklearn.feature_selection import SelectKBest
-from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import PredefinedSplit
 from sklearn.pipeline import make_pipeline
@@ -12,6 +11,7 @@ from sklearn.preprocessing import StandardScaler
 from radcheck.errors import InputError
 from radcheck.reference.copula import empirical_copula
 from radcheck.reference.discrimination import auc, mean_fold_auc
+from radcheck.reference.families import logistic
 from radcheck.reference.leakage import leakage_experiment, null_study, out_of_fold_scores
 from radcheck.reference.linear import condition_number, least_squares
 from radcheck.simulate.designs import design_with_condition
@@ -59,7 +59,7 @@ def test_out_of_fold_scores_against_a_scikit_learn_pipeline():
     for train, test in PredefinedSplit(folds).split():
         prepare = make_pipeline(SelectKBest(k=10), StandardScaler()).fit(X[train], y[train])
         design = np.column_stack([np.ones(100), prepare.transform(X)])
-        model = LogisticRegression(C=100, fit_intercept=False, tol=1e-12, solver="newton-cholesky")
+        model = logistic(0.01).set_params(fit_intercept=False)
         expected[test] = model.fit(design[train], y[train]).decision_function(design[test])
     assert out_of_fold_scores(X, y, folds) == pytest.approx(expected, abs=1e-6)
 

@@ -4,7 +4,6 @@ import pytest
 from hypothesis import given
 from scipy import special, stats
 from sklearn import metrics
-from sklearn.linear_model import LogisticRegression
 from statsmodels.stats.proportion import proportion_confint
 
 from radcheck.errors import InputError
@@ -17,6 +16,7 @@ from radcheck.reference.discrimination import (
     delong,
     operating_points,
 )
+from radcheck.reference.families import logistic
 from radcheck.reference.utility import net_benefit, predictive_values
 from radcheck.strategies import scored_outcomes
 
@@ -84,7 +84,7 @@ def test_copies_of_a_patient_add_no_precision():
 def test_calibration():
     overconfident = special.expit(2 * special.logit(P) + 0.5)
     result, logit = calibration(Y, overconfident, bins=4), special.logit(overconfident)
-    line = LogisticRegression(C=1e12, tol=1e-12).fit(logit[:, None], Y)
+    line = logistic().fit(logit[:, None], Y)
     assert result.slope.value == pytest.approx(line.coef_[0, 0], rel=1e-5)
     assert result.slope.lower < 0.5 < result.slope.upper
     assert special.expit(logit + result.intercept.value).mean() == pytest.approx(Y.mean())

@@ -9,7 +9,7 @@ from sklearn.svm import LinearSVC
 from sklearn.utils.estimator_checks import check_estimator
 
 from radcheck.errors import InputError
-from radcheck.reference.families import standard_models
+from radcheck.reference.families import RIDGE_GRID, standard_models
 from radcheck.reference.folds import make_folds
 from radcheck.reference.leakage import leakage_experiment
 from radcheck.reference.preprocessing import Preprocessor
@@ -63,7 +63,7 @@ def test_compare_models_against_cross_val_score():
 
 def test_nested_cv_keeps_a_folds_labels_out_of_its_predictions():
     def run(y):
-        return nested_cv(LogisticRegression(), {"C": [0.001, 0.1, 10]}, X, y, FOLDS)
+        return nested_cv(LogisticRegression(), RIDGE_GRID, X, y, FOLDS)
 
     before, after = run(Y), run(Y ^ (FOLDS == 0))
     assert after.predictions[FOLDS == 0] == pytest.approx(before.predictions[FOLDS == 0])

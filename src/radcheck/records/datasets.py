@@ -51,5 +51,7 @@ def fetch(
     try:
         pooch.retrieve(url, f"sha256:{dataset.sha256}", fname=path.name, path=path.parent)
     except (OSError, ValueError) as error:
+        if (response := getattr(error, "response", None)) is not None:
+            response.close()  # pooch leaves a refused download's connection open.
         raise InputError(f"Could not fetch {url}: {error}") from None
     return path

@@ -13,12 +13,18 @@ from sklearn.svm import SVC
 
 from radcheck.reference.preprocessing import Preprocessor
 
-RIDGE_GRID = {"C": np.geomspace(1e-4, 1, 9).tolist()}
+# scikit-learn 1.10 replaces C with its reciprocal, alpha.
+_PENALTY, _POWER = ("alpha", 1) if "alpha" in LogisticRegression().get_params() else ("C", -1)
+RIDGE_GRID = {_PENALTY: (np.geomspace(1e4, 1, 9) ** _POWER).tolist()}
 
 
-def logistic(C: float = 1e12) -> Any:
-    """By default unpenalised in effect, and converged. scikit-learn's own default is neither."""
-    return LogisticRegression(C=C, solver="newton-cholesky", tol=1e-10, max_iter=200)
+def logistic(penalty: float = 1e-12) -> Any:
+    """Minimises the summed log loss plus `penalty`·‖β‖²/2.
+
+    By default it is unpenalised in effect, and converged. scikit-learn's own default is neither.
+    """
+    strength = {_PENALTY: penalty**_POWER}
+    return LogisticRegression(solver="newton-cholesky", tol=1e-10, max_iter=200, **strength)
 
 
 def standard_models(seed: int = 0) -> dict[str, Any]:
