@@ -55,7 +55,7 @@ def read_delimited(text: str) -> Grid:
     if kept.sum() > 1 and _is_a_total(columns[in_use.index(True)], int(np.flatnonzero(kept)[-1])):
         kept[np.flatnonzero(kept)[-1]] = False
     if not kept.all():
-        columns = [encode(column.filter(kept).dictionary_decode()) for column in columns]
+        columns = [encode(column.filter(pa.array(kept)).dictionary_decode()) for column in columns]
     row_lines = lines[fitting[kept]]
     return Grid(
         [name for name, used in zip(layout.names, in_use, strict=True) if used],

@@ -59,5 +59,6 @@ def _blocks(patient: ArrayLike, matched_set: ArrayLike | None) -> Integers:
 
     # A control who serves in two sets ties them together.
     sets = labels("matched_set", matched_set)[1] + who.max() + 1
-    links = coo_array((np.ones(len(who)), (who, sets)), shape=(sets.max() + 1,) * 2)
+    ends = who.astype(np.int32), sets.astype(np.int32)  # Older SciPy misreads wider indices.
+    links = coo_array((np.ones(len(who)), ends), shape=(sets.max() + 1,) * 2)
     return np.asarray(connected_components(links, directed=False)[1][who], dtype=np.intp)
