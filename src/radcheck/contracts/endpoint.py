@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 
 from radcheck.contracts.contract import Call, Case, Contract, mistakes
 from radcheck.contracts.drawing import merged, one_of, record, rows
-from radcheck.contracts.judging import agrees_with, arrays, unchanged_by
-from radcheck.reference.arrays import Flags, Floats
+from radcheck.contracts.judging import agrees_with, arrays, kept_only, unchanged_by
+from radcheck.reference.arrays import Floats
 
 
 def oracle(event_days: Floats, contact_days: Floats, minimum: float) -> Floats:
@@ -30,11 +30,7 @@ def reference(event_days: Floats, contact_days: Floats, minimum: float) -> Float
     events = {f"kind {at}": pd.Series(days).dropna() for at, days in enumerate(event_days.T)}
     contacts = pd.Series(contact_days.ravel(), np.repeat(patients, contact_days.shape[1]))
     built = build_endpoint(patients, events, contacts, minimum_follow_up=minimum)
-    return _only(built.status == KEPT, built.time, built.event)
-
-
-def _only(kept: Flags, time: Floats, event: Flags) -> Floats:
-    return np.where(kept, np.array([time, event]), np.nan)
+    return kept_only(built.status == KEPT, built.time, built.event)
 
 
 def _one_column(days: Floats, choose: np.ufunc) -> Floats:
@@ -85,7 +81,7 @@ def minimum_spares_events(event_days: Floats, contact_days: Floats, minimum: flo
     """Early events are kept while early censorings are dropped, so who stays depends on the
     outcome, and early risk is overstated."""
     time, event = oracle(event_days, contact_days, 0)
-    return _only((time >= minimum) | (event == 1), time, event == 1)
+    return kept_only((time >= minimum) | (event == 1), time, event == 1)
 
 
 _arguments = arrays("event_days", "contact_days", "minimum")

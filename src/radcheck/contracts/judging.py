@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from radcheck.contracts.contract import TOLERANCE, Call, Case, Function, Mismatch, Property
-from radcheck.reference.arrays import Floats
+from radcheck.reference.arrays import Flags, Floats, Integers
 
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
@@ -23,6 +23,11 @@ def differs(
     what: str, expected: ArrayLike, actual: ArrayLike, tolerance: float = TOLERANCE
 ) -> Mismatch | None:
     return None if close(expected, actual, tolerance) else Mismatch(what, expected, actual)
+
+
+def kept_only(kept: Flags, *columns: Floats | Integers | Flags) -> Floats:
+    """The columns as one answer, with NaN for each patient who is left out."""
+    return np.where(kept, np.array(columns), np.nan)
 
 
 def agrees_with(

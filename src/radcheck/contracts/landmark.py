@@ -6,8 +6,8 @@ import numpy as np
 
 from radcheck.contracts.contract import Call, Case, Contract, Mismatch, Property, mistakes
 from radcheck.contracts.drawing import merged, one_of, record, rows, whole
-from radcheck.contracts.judging import agrees_with, arrays, differs
-from radcheck.reference.arrays import Flags, Floats, Integers
+from radcheck.contracts.judging import agrees_with, arrays, differs, kept_only
+from radcheck.reference.arrays import Floats, Integers
 from radcheck.reference.survival import landmark
 
 
@@ -25,42 +25,38 @@ def reference(time: Floats, event: Integers, exposed_at: Floats, at: float) -> F
     return result
 
 
-def _only(kept: Flags, *columns: Floats | Integers | Flags) -> Floats:
-    return np.where(kept, np.array(columns), np.nan)
-
-
 def ever_exposed(time: Floats, event: Integers, exposed_at: Floats, at: float) -> Floats:
     """Exposure after the landmark counts, so the exposed are still guaranteed to survive until it
     begins. That is the immortal time which the landmark is there to remove."""
-    return _only(time > at, time - at, event, ~np.isnan(exposed_at))
+    return kept_only(time > at, time - at, event, ~np.isnan(exposed_at))
 
 
 def later_exposed_dropped(time: Floats, event: Integers, exposed_at: Floats, at: float) -> Floats:
     """Those exposed after the landmark are left out, which strips survivors from the unexposed
     group. They belong in it."""
-    return _only((time > at) & ~(exposed_at > at), time - at, event, exposed_at <= at)
+    return kept_only((time > at) & ~(exposed_at > at), time - at, event, exposed_at <= at)
 
 
 def clock_not_restarted(time: Floats, event: Integers, exposed_at: Floats, at: float) -> Floats:
     """Time still runs from the old origin. It should run from the landmark."""
-    return _only(time > at, time, event, exposed_at <= at)
+    return kept_only(time > at, time, event, exposed_at <= at)
 
 
 def early_censoring_kept(time: Floats, event: Integers, exposed_at: Floats, at: float) -> Floats:
     """Only early events are excluded. Those censored by the landmark are not at risk after it."""
-    return _only((time > at) | (event == 0), time - at, event, exposed_at <= at)
+    return kept_only((time > at) | (event == 0), time - at, event, exposed_at <= at)
 
 
 def exit_at_landmark_kept(time: Floats, event: Integers, exposed_at: Floats, at: float) -> Floats:
     """Someone whose follow-up ends exactly at the landmark is kept, with no time at risk."""
-    return _only(time >= at, time - at, event, exposed_at <= at)
+    return kept_only(time >= at, time - at, event, exposed_at <= at)
 
 
 def exposure_at_landmark_missed(
     time: Floats, event: Integers, exposed_at: Floats, at: float
 ) -> Floats:
     """Exposure that begins exactly at the landmark is not counted. It is known by then."""
-    return _only(time > at, time - at, event, exposed_at < at)
+    return kept_only(time > at, time - at, event, exposed_at < at)
 
 
 _arguments = arrays("time", "event", "exposed_at", "at", whole=["event"])

@@ -113,12 +113,17 @@ def mean_fold_auc(y: ArrayLike, scores: ArrayLike, folds: ArrayLike) -> float:
 def fold_aucs(y: ArrayLike, scores: ArrayLike, folds: ArrayLike) -> Floats:
     paired(y=y, scores=scores, folds=folds)
     y, scores = binary("y", y), vector("scores", scores)
+    return np.array([auc(y[rows], scores[rows]) for rows in two_class_folds(y, folds)])
+
+
+def two_class_folds(y: Flags | Floats, folds: ArrayLike) -> list[Flags]:
+    """The rows of each fold. A fold of one class has no AUC, and is refused."""
     names, fold_of = labels("folds", folds)
     held_out = [fold_of == fold for fold in range(len(names))]
     for name, rows in zip(names, held_out, strict=True):
         if y[rows].all() or not y[rows].any():
             raise InputError(f"Fold {name} holds one class only. Stratify, or use fewer folds.")
-    return np.array([auc(y[rows], scores[rows]) for rows in held_out])
+    return held_out
 
 
 def delong(y: ArrayLike, scores: ArrayLike, *, level: float = 0.95) -> Estimate:

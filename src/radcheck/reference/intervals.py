@@ -33,6 +33,12 @@ def within(estimate: Estimate, low: float, high: float) -> Estimate:
     return replace(estimate, lower=max(estimate.lower, low), upper=min(estimate.upper, high))
 
 
+def exponentiated(log: Estimate) -> Estimate:
+    """A ratio from its logarithm. The limits carry over, and the standard error does not."""
+    with np.errstate(over="ignore"):
+        return Estimate(*np.exp([log.value, log.lower, log.upper]).tolist())
+
+
 def wald(value: float, se: float, level: float = 0.95) -> Estimate:
     margin = critical_value(level) * se
     return Estimate(float(value), float(value - margin), float(value + margin), float(se))

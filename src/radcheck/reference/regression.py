@@ -25,7 +25,7 @@ from radcheck.reference.arrays import (
     vector,
 )
 from radcheck.reference.collinearity import require_independent
-from radcheck.reference.intervals import ChiSquared, Estimate, wald
+from radcheck.reference.intervals import ChiSquared, Estimate, exponentiated, wald
 from radcheck.reference.losses import cross_entropy
 
 if TYPE_CHECKING:
@@ -62,9 +62,7 @@ class Regression(Frozen):
 @dataclass(frozen=True, repr=False, eq=False)
 class OddsRatios(Regression):
     def odds_ratio(self, term: str, level: float = 0.95) -> Estimate:
-        log = self.estimate(term, level)
-        with np.errstate(over="ignore"):
-            return Estimate(*np.exp([log.value, log.lower, log.upper]).tolist())
+        return exponentiated(self.estimate(term, level))
 
     def to_frame(self) -> pd.DataFrame:
         """Without the intercept, and with the limits on the scale of the ratio."""

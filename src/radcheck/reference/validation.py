@@ -25,7 +25,7 @@ from radcheck.reference.arrays import (
     vector,
 )
 from radcheck.reference.calibration import brier, brier_skill
-from radcheck.reference.discrimination import auc, fold_aucs
+from radcheck.reference.discrimination import auc, fold_aucs, two_class_folds
 from radcheck.reference.parallel import Progress, run_each
 
 if TYPE_CHECKING:
@@ -72,7 +72,7 @@ def compare_models(
     """Cross-validate classifiers on the same folds. Put every fitted step inside each model."""
     paired(X=X, y=y, folds=folds)
     outcome, fold_of = two_classes("y", y).astype(float), _fold_numbers(folds, 2)
-    fold_aucs(outcome, outcome, folds)  # Refuses a fold of one class before any work is done.
+    two_class_folds(outcome, folds)  # Refuses a fold of one class before any work is done.
     for name, model in models.items():
         if not hasattr(model, "predict_proba"):
             raise InputError(f"Model {name!r} gives no probabilities. Use CalibratedClassifierCV.")
@@ -119,7 +119,7 @@ def nested_cv(
     classifies, fold_of = is_classifier(model), _fold_numbers(folds, 3)
     outcome = two_classes("y", y).astype(float) if classifies else vector("y", y)
     if classifies:
-        fold_aucs(outcome, outcome, folds)
+        two_class_folds(outcome, folds)
     scoring = scoring or ("neg_log_loss" if classifies else "neg_mean_squared_error")
 
     def held_out(fold: int) -> tuple[Floats, dict[str, Any]]:
@@ -169,7 +169,7 @@ def learning_curve(
     """
     paired(X=X, y=y, folds=folds, patient=patient)
     outcome, fold_of = two_classes("y", y).astype(float), _fold_numbers(folds, 2)
-    fold_aucs(outcome, outcome, folds)
+    two_class_folds(outcome, folds)
     who, shares = labels("patient", patient)[1], probabilities("shares", vector("shares", shares))
     if len(np.unique(who * len(who) + fold_of)) > who.max() + 1:
         raise InputError("A patient is in more than one of the `folds`. Use make_folds.")

@@ -9,7 +9,7 @@ import numpy as np
 
 from radcheck.errors import unknown
 from radcheck.reference.arrays import Floats, Frozen, data_frame
-from radcheck.reference.intervals import ChiSquared, Estimate, wald
+from radcheck.reference.intervals import ChiSquared, Estimate, exponentiated, wald
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -46,9 +46,9 @@ class Coefficients(Frozen):
 
     def hazard_ratio(self, term: str | int = 0, level: float = 0.95) -> Estimate:
         """For one more unit of `term`, with Wald limits."""
-        log = wald(self.coef[self.position(term)], self.se[self.position(term)], level)
-        with np.errstate(over="ignore"):
-            return Estimate(*np.exp([log.value, log.lower, log.upper]).tolist())
+        return exponentiated(
+            wald(self.coef[self.position(term)], self.se[self.position(term)], level)
+        )
 
     def to_frame(self) -> pd.DataFrame:
         ratios = [self.hazard_ratio(at) for at in range(len(self.terms))]
