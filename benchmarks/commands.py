@@ -4,37 +4,12 @@ import sys
 import tempfile
 from pathlib import Path
 
-import numpy as np
-import pandas as pd
 from timing import RADCHECK, SHARED, process_seconds, row, table
 
 from radcheck.contracts import CONTRACT_NAMES, get_contract
 from radcheck.grading import built_in_labs, start_lab
-from radcheck.simulate.kidney_cohort import kidney_cohort
 
 CORE = 5
-PEER = Path(__file__).with_name("pandera_only.py")
-
-
-def audits(folder):
-    rng = np.random.default_rng(0)
-    tall = pd.json_normalize(kidney_cohort(5000)).sample(100_000, replace=True, random_state=0)
-    tall["case_id"] = [f"synthetic_{row}" for row in range(len(tall))]
-    tall.to_csv(folder / "tall.csv", index=False)
-    wide = pd.DataFrame(rng.standard_normal((500, 5000))).add_prefix("feature_")
-    wide.assign(case_id=range(500), malignant=rng.integers(0, 2, 500)).to_csv(folder / "wide.csv")
-    files = {
-        "KiTS19, 210 x 63": SHARED / "data/kits19/kits.json",
-        "Synthetic, 100,000 x 63": folder / "tall.csv",
-        "Synthetic, 500 x 5,000": folder / "wide.csv",
-    }
-    table("Audit", "radcheck (s)", "Pandera script (s)", "Ratio")
-    for name, path in files.items():
-        if path.exists():
-            roles = ("--id", "case_id", "--outcome", "malignant")
-            ours = process_seconds(RADCHECK, "audit", path, *roles)
-            theirs = process_seconds(sys.executable, PEER, path)
-            row(name, ours, theirs, ours / theirs)
 
 
 def contracts():
@@ -76,6 +51,5 @@ if __name__ == "__main__":
             time = process_seconds(RADCHECK, "reproduce", study, "--data", data, repeats=3)
             row(f"`radcheck reproduce {study}`", time)
     with tempfile.TemporaryDirectory() as scratch:
-        audits(Path(scratch))
         contracts()
         labs(Path(scratch))

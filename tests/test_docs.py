@@ -9,7 +9,7 @@ from importlib import import_module
 import pytest
 
 import radcheck
-from radcheck.audit.rules import RULES
+from radcheck.audit.plan import Plan
 from radcheck.contracts import CONTRACT_NAMES
 
 from support import PROJECT
@@ -46,7 +46,15 @@ def test_docstring_examples():
     assert not sum(result.failed for result in results)
 
 
-def test_the_manual_lists_every_rule_and_contract():
-    for page, names in (("audit.md", RULES), ("contracts.md", CONTRACT_NAMES)):
-        text = (PROJECT / "docs" / page).read_text("utf-8")
-        assert [name for name in names if f"| `{name}` |" not in text] == []
+def test_the_manual_lists_every_contract():
+    text = (PROJECT / "docs/contracts.md").read_text("utf-8")
+    assert [name for name in CONTRACT_NAMES if f"| `{name}` |" not in text] == []
+
+
+def test_the_manual_names_every_setting():
+    text = "".join(
+        (PROJECT / "docs" / page).read_text("utf-8") for page in ("audit.md", "study.md")
+    )
+    settings = [field.alias or name for name, field in Plan.model_fields.items()]
+    spelled = [rf"`(\[\[|--)?{name.replace('_', '[-_]')}\b" for name in settings]
+    assert [each for each in spelled if not re.search(each, text)] == []

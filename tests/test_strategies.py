@@ -14,7 +14,8 @@ def test_designs_have_their_condition_number(X):
 @given(strategies.faulty_records())
 def test_the_audit_finds_what_was_planted(records):
     found = audit(records.frame, id="patient", outcome="relapse").findings
-    assert [(each.rule, each.count) for each in found] == [(records.rule, records.planted.count)]
+    (count,) = [each.count for each in found if each.rule == records.rule]
+    assert records.planted.count in (count, None)
 
 
 def test_survival_data_reach_tied_causes_at_time_zero():

@@ -14,6 +14,10 @@ class InputError(RadcheckError, ValueError):
     """radcheck was given something it cannot work with, so nothing was assessed."""
 
 
+class AmbiguousDates(InputError):
+    """Nothing in the table says whether 01/02/2024 is in January or February."""
+
+
 class NoFiniteEstimate(InputError):
     """The likelihood keeps rising as a parameter grows, so any number returned would be false."""
 

@@ -58,9 +58,20 @@ class NotAssessed:
     reason: str
 
 
+@dataclass(frozen=True)
+class Waived:
+    """A finding that the study accepts, and why."""
+
+    finding: Finding
+    reason: str
+
+
 @dataclass(frozen=True, repr=False)
 class AuditResult:
-    """Every rule appears in exactly one of `findings`, `passed` and `not_assessed`."""
+    """A rule is in `passed` only if all of it ran and it found nothing.
+
+    One that could do only part of its work is in `not_assessed`, and may have findings too.
+    """
 
     source: str
     rows: int
@@ -69,6 +80,13 @@ class AuditResult:
     """Worst first."""
     passed: tuple[str, ...]
     not_assessed: tuple[NotAssessed, ...]
+    waived: tuple[Waived, ...] = ()
+    test_rows: int = 0
+    """Of a test file, which `rows` does not count."""
+
+    @property
+    def rules_with_findings(self) -> set[str]:
+        return {finding.rule for finding in self.findings}
 
     def fails(self, on: Severity | str = Severity.ERROR) -> bool:
         """Whether any finding is at least as severe as `on`."""

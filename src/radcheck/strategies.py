@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from radcheck.errors import InputError, unknown
 from radcheck.reference.arrays import Floats, Integers
 from radcheck.simulate.designs import design_with_condition
-from radcheck.simulate.faults import PLANTERS, Planted, faulty_table
+from radcheck.simulate.faults import PLANTERS, Planted, clean_cohort, faulty_cohort
 
 _SEEDS = st.integers(0, 2**32 - 1)
 
@@ -70,13 +70,19 @@ def designs(
 
 
 def faulty_records(*rules: str) -> st.SearchStrategy[FaultyRecords]:
-    """A table with one pathology planted: one that these audit rules find, or any."""
+    """A table with one pathology planted: one that these audit rules find, or any.
+
+    Its id is `patient` and its outcome `relapse`. Faults that need other settings to be seen come
+    from `radcheck.simulate.faults.faulty_cohort`.
+    """
+    plain = clean_cohort(rng=0).study
+    options = [rule for rule in PLANTERS if faulty_cohort(rule, rng=0)[0].study == plain]
     for rule in rules:
-        if rule not in PLANTERS:
-            raise unknown("pathology", rule, PLANTERS)
+        if rule not in options:
+            raise unknown("pathology", rule, options)
 
     def build(rule: str, seed: int) -> FaultyRecords:
-        cells, planted = faulty_table(rule, rng=seed)
-        return FaultyRecords(pd.DataFrame(cells), rule, planted)
+        cohort, planted = faulty_cohort(rule, rng=seed)
+        return FaultyRecords(cohort.data.astype(str).mask(cohort.data.isna(), ""), rule, planted)
 
-    return st.builds(build, st.sampled_from(rules or sorted(PLANTERS)), _SEEDS)
+    return st.builds(build, st.sampled_from(rules or sorted(options)), _SEEDS)

@@ -39,10 +39,10 @@ def test_starting_imports_nothing_heavy(module):
 def test_audit_json(cli):
     result = cli("audit", CENSORED, "--id", "Patient", "--format", "json")
     report = json.loads(result.out)
-    assert (result.status, report["format"], report["rows"]) == (1, 1, 120)
+    assert (result.status, report["format"], report["rows"]) == (1, 1, 300)
     (finding,) = report["findings"]
     assert (finding["rule"], finding["severity"]) == ("censored-value", "error")
-    assert (finding["columns"], finding["count"]) == (["marker"], 9)
+    assert (finding["columns"], finding["count"]) == (["marker"], CENSORED.read_text().count(">="))
     assert all(finding[key] for key in ("message", "consequence", "fix"))
     assert ">=" in CENSORED.read_text().splitlines()[finding["location"]["line"] - 1]
     assert {"rule": "few-events", "reason": "Name the outcome column with --outcome."} in report[
@@ -58,7 +58,7 @@ def test_fail_on(cli):
 
 def test_output_goes_to_the_file_and_never_over_the_input(cli, write, tmp_path):
     assert cli("audit", CONSTANT, "--format", "json", "--output", "report.json").out == ""
-    assert json.loads((tmp_path / "report.json").read_text())["rows"] == 120
+    assert json.loads((tmp_path / "report.json").read_text())["rows"] == 300
     data = write("a,b\n1,2\n")
     assert cli("audit", data, "--output", data.name).status == 2
     assert data.read_text() == "a,b\n1,2\n"

@@ -1,9 +1,11 @@
 import pandas as pd
+import pyarrow
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from radcheck.records import Column, State, Table, parse_cell
+from radcheck.records.encoded import encode
 
 
 def column(*texts):
@@ -68,6 +70,17 @@ def test_any_text_is_kept_and_bulk_parsing_agrees_with_one_cell(texts):
     cells = column(*texts)
     assert cells.texts.tolist() == texts
     assert [None if x != x else x for x in cells.numbers] == [parse_cell(t).number for t in texts]
+
+
+@pytest.mark.parametrize("decimal", [".", ","])
+@given(st.lists(st.from_regex(r"(over|at_least|id)?[ <+-]?[0-9.,e/: -]{1,7}", fullmatch=True)))
+def test_settling_identifiers_in_bulk_changes_no_cell(decimal, texts):
+    texts = [*texts, *(f"x_{at}" for at in range(40)), *(str(at + 0.5) for at in range(300))]
+    cells = Column("x", encode(pyarrow.array(texts)), decimal)
+    expected = [parse_cell(text, decimal) for text in texts]
+    assert [None if x != x else x for x in cells.numbers] == [cell.number for cell in expected]
+    if cells.is_measurement:
+        assert cells.states.tolist() == [cell.state for cell in expected]
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,10 @@
+import gzip
 import json
 
 import pytest
 
 from radcheck.errors import InputError
-from radcheck.records import State, read, read_table
+from radcheck.records import State, limits, read_table
 
 from support import shared, shared_json
 
@@ -113,8 +114,12 @@ def test_json_keeps_the_text_of_numbers_and_the_line_of_records(write):
         ("x.csv", "a,b\n", "no rows"),
         ("x.csv", "a,b,c\n1,2,3\n4,5,6\n7,8", "Line 4 has 2 fields"),
         ("x.csv", 'a,b\n1,x\n2,"y\n3,z\n4,w\n', "quote opened on line 3"),
-        ("x.csv", "a,b\né,1\n".encode("cp1252"), "--encoding"),
-        ("x.csv", "a,b\n1,2\n".encode("utf-16"), "--encoding"),
+        ("x.csv", "a,b\n1,2\n".encode("utf-16-le"), "--encoding"),
+        ("x.csv", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "nor a format"),
+        ("x.csv.gz", gzip.compress(CLEAN.encode())[:-9], "cut short"),
+        ("x.xlsx", b"PK\x03\x04 and no more", "not a workbook"),
+        ("x.parquet", b"PAR1 nothing PAR1", "cannot be read"),
+        ("x.sav", b"$FL2@ and no more", "cannot be read"),
         ("x.csv", ",".join(["a"] * 50_001), "50,000 columns"),
         ("x.json", '[{"a": 1},\n{"a": }]', "line 2, column 7"),
         ("x.json", "[]", "no rows"),
@@ -134,19 +139,52 @@ def test_bad_files_name_the_cause(write, name, content, message):
 
 
 def test_another_encoding_can_be_named(write):
-    assert read_table(write("é,b\nx,1\n".encode("cp1252")), encoding="cp1252").names == ["é", "b"]
+    assert read_table(write("ř,b\nx,1\n".encode("cp1250")), encoding="cp1250").names == ["ř", "b"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("word", ["é", "Größe (µm)", "±5 °C – “ok”", "ÅÄÖ", "½€"])
+@pytest.mark.parametrize("rows_above", [0, 3000])
+def test_the_usual_encodings_need_no_option(write, encoding, word, rows_above):
+    text = "a,b\n" + "x,1\n" * rows_above + f"{word},2\n"
+    assert read_table(write(text.encode(encoding)))["a"].texts[-1] == word
+
+
+@pytest.mark.parametrize(
+    ("header", "names"),
+    [
+        (
+            ",Baseline,,Month 6,\nid,kg,bp,kg,pulse",
+            ["id", "Baseline.kg", "bp", "Month 6.kg", "pulse"],
+        ),
+        ("id,Lab,,Scan,\n,na,k,size,side", ["id", "na", "k", "size", "side"]),
+        ("who,lab,lab,scan,scan\nid,na,k,size,side", ["id", "na", "k", "size", "side"]),
+        ("My study,,,,\n,Lab,,,\nid,na,k,size,side", ["id", "na", "k", "size", "side"]),
+    ],
+)
+def test_grouped_headers(write, header, names):
+    table = read_table(write(f"{header}\np1,70,4,5,6\np2,80,5,6,7\np3,60,6,7,8\n"))
+    assert (table.names, table.rows) == (names, 3)
+
+
+def test_a_note_with_line_breaks_and_commas_is_no_unclosed_quote(write):
+    assert read_table(write('a,b\n1,"Seen.\nWell, and walking"\n2,x\n')).rows == 2
+
+
+def test_a_file_that_unpacks_out_of_all_proportion_is_refused(write):
+    with pytest.raises(InputError, match="unpacks to over"):
+        read_table(write(gzip.compress(bytes(1 << 24)) * 200))
 
 
 def test_an_oversized_file_is_refused(write, monkeypatch):
-    monkeypatch.setattr(read, "MOST_BYTES", 10)
+    monkeypatch.setattr(limits, "MOST_BYTES", 10)
     with pytest.raises(InputError, match="larger than the limit"):
         read_table(write(CLEAN))
 
 
-def test_public_text_tables_have_their_known_shapes():
+def test_public_tables_have_their_known_shapes():
     tables = shared_json("data/public/truth.json")["tables"]
-    as_text = [each for each in tables if not each["path"].endswith((".xlsx", ".gz", ".dta"))]
-    assert len(as_text) > 25
-    for expected in as_text:
+    assert len(tables) > 30
+    for expected in tables:
         table = read_table(shared(f"data/public/{expected['path']}"))
         assert (table.rows, len(table.names)) == (expected["rows"], expected["columns"])

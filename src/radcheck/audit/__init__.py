@@ -1,5 +1,7 @@
-"""Find the pathologies in a study's data, with or without a schema."""
+"""Find what is wrong with a study's data, with or without a study file."""
 
+from radcheck.audit.rule import CannotAssess, Rule, Sighting
 from radcheck.audit.run import audit
+from radcheck.audit.study import Study
 
-__all__ = ["audit"]
+__all__ = ["CannotAssess", "Rule", "Sighting", "Study", "audit"]

@@ -2,16 +2,20 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from radcheck.audit.phrases import names_people
-from radcheck.audit.rule import Study
+from radcheck.audit.association import log_choose
+from radcheck.audit.names import names_people
+from radcheck.audit.study import Study, once
+from radcheck.audit.subjects import codes_by_row
 from radcheck.records import Column, State
 from radcheck.records.column import Levels
+from radcheck.reference.arrays import Flags
 
 _MOST_LEVELS = 12
 # The share of a level's rows that must be absent, the share of the absent rows that such levels
@@ -27,35 +31,42 @@ class Structure:
 
     columns: list[Column]
     state: State
-    absent: NDArray[np.bool_]
+    absent: Flags
     driver: Column
     levels: Levels
     absent_by_level: NDArray[np.intp]
-    explaining: NDArray[np.bool_]
+    explaining: Flags
 
 
-def find_structure(study: Study, columns: Sequence[Column]) -> Iterator[Structure]:
-    patterns: dict[tuple[State, bytes], tuple[NDArray[np.bool_], list[Column]]] = {}
-    for column in columns:
-        state = State.NOT_APPLICABLE if column.has(State.NOT_APPLICABLE) else State.MISSING
-        if column.has(state) and not (absent := column.states == state).all():
+@once
+def explained_as_not_applicable(study: Study) -> set[Column]:
+    found = structures(study)
+    return {c for each in found if each.state is State.NOT_APPLICABLE for c in each.columns}
+
+
+@once
+def structures(study: Study) -> list[Structure]:
+    patterns: dict[tuple[State, bytes], tuple[Flags, list[Column]]] = {}
+    for name, variable in study.variables.items():
+        column, state = variable.column, State.MISSING
+        if variable.known == len(column) or column is study.id or name in study.table.partial:
+            continue
+        absent = variable.absent
+        if column.has(State.NOT_APPLICABLE):
+            state = State.NOT_APPLICABLE
+            absent = column.states == state
+        absent = absent & ~study.empty_rows
+        if absent.any() and not (absent | study.empty_rows).all():
             key = (state, np.packbits(absent).tobytes())
             patterns.setdefault(key, (absent, []))[1].append(column)
-    if not patterns:
-        return
-    drivers = [
-        (column, levels)
-        for column in sorted(study.table, key=lambda column: column.name)
-        if column is not study.id and not names_people(column.name)
-        if (levels := column.levels(_MOST_LEVELS)) and levels.names[1:]
-    ]
-    if not drivers:
-        return
+    if not patterns or not (drivers := list(_drivers(study))):
+        return []
 
     starts = np.cumsum([0] + [len(levels.names) for _, levels in drivers])
     sizes = np.concatenate([levels.counts for _, levels in drivers])
     counts = _cross_tabulate([absent for absent, _ in patterns.values()], drivers, starts)
     tries = Counter(state for state, _ in patterns)
+    explained = []
     for ((state, _), (absent, alike)), by_level in zip(patterns.items(), counts, strict=True):
         purity, coverage, false_alarms = _PROOF[state]
         chance_allowed = math.log(false_alarms / (tries[state] * len(drivers)))
@@ -65,17 +76,35 @@ def find_structure(study: Study, columns: Sequence[Column]) -> Iterator[Structur
         for at in np.flatnonzero(covered >= coverage * absent.sum()):
             (driver, levels), own = drivers[at], slice(starts[at], starts[at + 1])
             found = Structure(alike, state, absent, driver, levels, by_level[own], explaining[own])
-            # A field that is itself "not applicable" in these rows is a fellow, not the reason.
             if driver not in alike and not found.explaining.all():
                 candidates.append((_log_chance(found), at, found))
         if candidates and (best := min(candidates))[0] < chance_allowed:
-            yield best[2]
+            explained.append(best[2])
+    return explained
+
+
+def _drivers(study: Study) -> Iterator[tuple[Column, Levels]]:
+    """A field that is itself unknown in these rows is a fellow, so only real answers count."""
+    for name, variable in study.variables.items():
+        usable = variable.column is not study.id and not names_people(name)
+        if (
+            usable
+            and 1 < len(variable.counts) <= _MOST_LEVELS
+            and (variable.labels or variable.is_ordered)
+        ):
+            yield variable.column, variable.levels()
+    if study.id is not None and study.id.has(State.LABEL):
+        # Cohorts that were pooled often keep their own prefix.
+        prefixes = pc.extract_regex(study.id.folded_texts(), r"^(?P<letters>\pL*)").field(0)
+        if 1 < len(pc.unique(prefixes)) <= _MOST_LEVELS:
+            codes = np.where(study.empty_rows, -1, codes_by_row(study.id, prefixes))
+            found = Levels(("",) * (codes.max() + 1), codes)
+            if found.names[1:] and found.counts.all():
+                yield study.id, found
 
 
 def _cross_tabulate(
-    patterns: list[NDArray[np.bool_]],
-    drivers: list[tuple[Column, Levels]],
-    starts: NDArray[np.intp],
+    patterns: list[Flags], drivers: list[tuple[Column, Levels]], starts: NDArray[np.intp]
 ) -> NDArray[np.intp]:
     """Absent rows for every pattern and every level, as one matrix product."""
     counts = np.zeros((len(patterns), starts[-1]), dtype=np.intp)
@@ -90,12 +119,8 @@ def _cross_tabulate(
 
 def _log_chance(found: Structure) -> float:
     """A bound on the chance that randomly placed gaps fit some set of levels this well."""
-    rows, absent = len(found.absent), int(found.absent.sum())
+    rows, absent = int(found.levels.counts.sum()), int(found.absent_by_level.sum())
     members = int(found.levels.counts[found.explaining].sum())
     both = int(found.absent_by_level[found.explaining].sum())
-    overlap = _log_choose(members, both) + _log_choose(absent, both) - _log_choose(rows, both)
+    overlap = log_choose(members, both) + log_choose(absent, both) - log_choose(rows, both)
     return overlap + len(found.levels.names) * math.log(2)
-
-
-def _log_choose(n: int, k: int) -> float:
-    return math.lgamma(n + 1) - math.lgamma(k + 1) - math.lgamma(n - k + 1)

@@ -2,66 +2,99 @@
 
 import re
 from collections.abc import Iterable
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
 
-from radcheck.audit.rule import Study
-from radcheck.records import State, parse_cell
+from radcheck.audit.association import Contrast, Difference
+from radcheck.audit.names import names_people
+from radcheck.audit.study import Study
+from radcheck.audit.variables import NO, YES, Kind
+from radcheck.records import Column, State, parse_cell
 from radcheck.records.cells import is_excuse
 from radcheck.records.column import Levels
 
-YES_OR_NO = frozenset(["yes", "no", "y", "n", "true", "false"])
+YES_OR_NO = (YES | NO) - {"t", "f"}
 
 _MOST_LISTED = 8
 _SHARED_BY = 3
 _LONGEST_QUOTE = 40
 _LIKE_A_CODE = re.compile(r"[a-z\d_<>=≤≥+.,%*#?/-]+")
 _LIKE_AN_IDENTIFIER = re.compile(r"\d{5}|\d{3}[- ]\d{3}|@|\d+[-/.]\w+[-/.]\d+")
-_NAMES_PEOPLE = {"id", "mrn", "name", "surname", "initials", "patient", "subject", "participant"}
+
+
+def could_identify(text: str) -> bool:
+    """Whether it looks like a date, a record number, an address or a note."""
+    return len(text) > 3 * _LONGEST_QUOTE or bool(_LIKE_AN_IDENTIFIER.search(text))
 
 
 def may_quote(study: Study, text: str, rows: NDArray[np.bool_], *, among_numbers: bool) -> bool:
     """Whether the text in `rows` is a code, and not something that could identify a patient."""
-    if len(text) > _LONGEST_QUOTE or _LIKE_AN_IDENTIFIER.search(text):
+    if len(text) > _LONGEST_QUOTE or could_identify(text):
         return False
     if is_excuse(text) or text.casefold() in YES_OR_NO or parse_cell(text).state != State.SENTINEL:
         return True
     if among_numbers and _LIKE_A_CODE.fullmatch(text):
         return True
-    patients = rows.sum() if study.id is None else len(np.unique(study.id.identities[rows]))
-    return bool(patients >= _SHARED_BY)
+    if study.id is None:
+        return bool(rows.sum() >= _SHARED_BY)
+    patients = study.id.identities[rows]
+    return any(len(set(some.tolist())) >= _SHARED_BY for some in (patients[:100], patients))
 
 
-def names_people(column_name: str) -> bool:
-    words = set(words_of(column_name))
-    return bool(words & _NAMES_PEOPLE) and words <= _NAMES_PEOPLE | {"first", "last", "full", "pt"}
-
-
-def level_names(study: Study, levels: Levels, chosen: Iterable[int], last: str = "and") -> str:
+def level_names(
+    study: Study, levels: Levels, chosen: Iterable[int], last: str = "and", *, column: Column
+) -> str:
     """The chosen levels as a phrase, quoting only those that are safe to show."""
     names = {at: levels.names[at] for at in chosen}
+    private = column is study.id or names_people(column.name)
     shown = [
         f"'{name}'"
         for at, name in names.items()
-        if may_quote(study, name, levels.codes == at, among_numbers=False)
+        if not private and may_quote(study, name, levels.codes == at, among_numbers=False)
     ]
     hidden = len(names) - len(shown)
     return listed([*shown, f"{counted(hidden, 'level')} not shown"] if hidden else shown, last)
 
 
-def listed(items: Iterable[str], last: str = "and") -> str:
-    """ "a, b and c", cut short when long."""
-    items = list(items)
-    if len(items) > _MOST_LISTED:
-        items = [*items[: _MOST_LISTED - 1], f"{len(items) - _MOST_LISTED + 1} more"]
-    return f"{', '.join(items[:-1])} {last} {items[-1]}" if len(items) > 1 else "".join(items)
+def listed(
+    items: Iterable[str], last: str = "and", *, of: int | None = None, by: str = ", "
+) -> str:
+    """ "a, b and c", cut short when long. With `of`, no more are worked out than are shown."""
+    items = list(items if of is None else islice(items, _MOST_LISTED))
+    if (total := of or len(items)) > _MOST_LISTED:
+        items = [*items[: _MOST_LISTED - 1], f"{total - _MOST_LISTED + 1} more"]
+    last = f" {last}" if by == ", " else f"{by}{last}"
+    return f"{by.join(items[:-1])}{last} {items[-1]}" if len(items) > 1 else "".join(items)
 
 
 def counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
-def words_of(name: str) -> list[str]:
-    """The words of a column's name, however they are joined."""
-    return re.findall(r"[^\W\d_]+|\d+", re.sub(r"([a-z])([A-Z])", r"\1 \2", name).casefold())
+def verb(count: int, singular: str, plural: str) -> str:
+    return singular if count == 1 else plural
+
+
+def described(study: Study, difference: Difference, contrast: Contrast) -> str:
+    """A difference in figures, the group's first: "age (median 70 against 61)"."""
+    variable = difference.variable
+    if difference.level is not None:
+        inside, counts = contrast.tally(variable)
+        shares = (each[difference.level] / each.sum() for each in (inside, counts - inside))
+        level = "one value"
+        if variable.kind is not Kind.DATE:
+            level = level_names(
+                study, variable.levels(), [difference.level], column=variable.column
+            )
+        return f"{variable.name} ({level} in {' against '.join(f'{s:.0%}' for s in shares)})"
+    if variable.kind is Kind.DATE:
+        return f"{variable.name} ({'later' if difference.effect > 0 else 'earlier'})"
+    medians = (np.nanmedian(variable.numbers[rows]) for rows in (contrast.group, contrast.others))
+    return f"{variable.name} (median {' against '.join(map(figure, medians))})"
+
+
+def figure(value: float) -> str:
+    """Three significant digits, without an exponent at everyday sizes."""
+    return f"{float(f'{value:.3g}'):g}"

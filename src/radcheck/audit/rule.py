@@ -1,50 +1,15 @@
-"""What a rule is, and what it is given to look at."""
+"""What a rule is, and what it reports."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 from radcheck.findings import Severity
-from radcheck.records import Column, Table
 
 if TYPE_CHECKING:
-    from pandera.pandas import DataFrameSchema
-
-
-@dataclass(frozen=True)
-class Study:
-    """A table, the roles of its columns, and what its owner has already declared about it."""
-
-    table: Table
-    id: Column | None = None
-    outcome: Column | None = None
-    schema: DataFrameSchema | None = None
-
-    def undeclared(self, rule: str) -> list[Column]:
-        """The columns that a rule has yet to examine. The id is never one, so is never quoted."""
-        return [
-            column
-            for column in self.table
-            if column is not self.id and not self.declares(rule, column)
-        ]
-
-    def declares(self, rule: str, column: Column) -> bool:
-        return (rule, column.name) in self._declarations
-
-    @cached_property
-    def _declarations(self) -> set[tuple[str, str]]:
-        if self.schema is None:
-            return set()
-        checks = [(check, None) for check in self.schema.checks]
-        checks += [(c, name) for name, column in self.schema.columns.items() for c in column.checks]
-        return {
-            (rule, name or check.statistics["columns"][0])
-            for check, name in checks
-            for rule in (check.statistics or {}).get("declares", ())
-        }
+    from radcheck.audit.study import Study
 
 
 @dataclass(frozen=True)
@@ -60,7 +25,10 @@ class Sighting:
 
 
 class CannotAssess(Exception):
-    """Raised by a rule that lacks its inputs, with what to supply."""
+    """Raised by a rule that lacks its inputs, with what to supply.
+
+    What the rule has already yielded is kept, so it can do the part that it has inputs for.
+    """
 
 
 @dataclass(frozen=True)
@@ -71,3 +39,9 @@ class Rule:
     consequence: str
     fix: str
     look: Callable[[Study], Iterable[Sighting]]
+    method: str = ""
+    """How it decides, with its thresholds."""
+    example: str = ""
+    """Python that brings the fault into `data`, a clean frame, and `study`, its settings."""
+    repair: str = ""
+    """Python that, run after `example`, takes the finding away."""

@@ -8,6 +8,7 @@ from radcheck.checks.cells import (
     allowed_sentinels,
     censored_at,
     levels,
+    missing_codes,
     not_constant,
     numbers_between,
 )
@@ -15,7 +16,7 @@ from radcheck.checks.columns import category, measurement
 from radcheck.checks.indicators import indicator
 from radcheck.checks.loading import load_schema
 from radcheck.checks.outcomes import time_to_event
-from radcheck.checks.rows import not_after, not_applicable_when, unique_key
+from radcheck.checks.rows import missing_when, not_after, not_applicable_when, unique_key
 
 __all__ = [
     "allowed_sentinels",
@@ -25,6 +26,8 @@ __all__ = [
     "levels",
     "load_schema",
     "measurement",
+    "missing_codes",
+    "missing_when",
     "not_after",
     "not_applicable_when",
     "not_constant",

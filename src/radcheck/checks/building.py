@@ -23,11 +23,12 @@ def build(
     *,
     declares: Sequence[str] = (),
     columns: Sequence[str] = (),
+    codes: Sequence[float | str] = (),
 ) -> pa.Check:
     """A check that sees nulls too.
 
     `declares` names the audit rules that it settles. A check on a whole frame lists the `columns`
-    that it reads, and settles those rules for the first.
+    that it reads, and settles those rules for the first. `codes` are values that mean missing.
     """
 
     def run(data: Any) -> Any:
@@ -40,7 +41,7 @@ def build(
         name=name,
         error=f"{name}({', '.join(map(repr, arguments))})",
         ignore_na=False,
-        statistics={"declares": tuple(declares), "columns": tuple(columns)},
+        statistics={"declares": tuple(declares), "columns": tuple(columns), "codes": tuple(codes)},
     )
 
 

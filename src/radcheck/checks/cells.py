@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pandera.pandas as pa
 
@@ -12,8 +14,10 @@ from radcheck.checks.building import Level, build, each_cell, has_level, level_k
 from radcheck.errors import InputError
 from radcheck.records import Cell, Column, State, parse_cell
 
+_PLAINLY_CODES = (-99, -999, -9999, -99999)
 
-def censored_at(*bounds: str) -> pa.Check:
+
+def censored_at(*bounds: str, missing: Sequence[float] = ()) -> pa.Check:
     """Cells may be censored only at these bounds, such as ">=90", and no number lies beyond one.
 
     With no bounds, no cell may be censored. Other text is the business of `allowed_sentinels`.
@@ -33,7 +37,7 @@ def censored_at(*bounds: str) -> pa.Check:
         return cell.state is not State.CENSORED or (cell.direction, cell.bound) in declared
 
     def test(series: pd.Series[Any]) -> pd.Series[bool]:
-        return each_cell(series, accepts, numbers_pass=True) & _within(series, low, high)
+        return each_cell(series, accepts, numbers_pass=True) & _within(series, low, high, missing)
 
     return build(test, "censored_at", bounds, declares=["censored-value"])
 
@@ -54,9 +58,29 @@ def allowed_sentinels(*texts: str) -> pa.Check:
     )
 
 
-def numbers_between(low: float = -math.inf, high: float = math.inf) -> pa.Check:
-    """Every number lies in [low, high], whatever text the column also holds."""
-    return build(lambda series: _within(series, low, high), "numbers_between", (low, high))
+def missing_codes(*codes: float | str) -> pa.Check:
+    """These numbers or labels stand for no value. It fails on another plain code, such as -9999.
+
+    The audit then counts these cells as missing, and reports only codes that are new.
+    """
+
+    def test(series: pd.Series[Any]) -> pd.Series[bool]:
+        others = [code for code in _PLAINLY_CODES if code not in codes]
+        return pd.Series(~np.isin(Column.from_series(series).numbers, others), index=series.index)
+
+    return build(test, "missing_codes", codes, codes=codes)
+
+
+def numbers_between(
+    low: float = -math.inf, high: float = math.inf, *, missing: Sequence[float] = ()
+) -> pa.Check:
+    """Every number but the `missing` codes lies in [low, high], whatever text is there too."""
+    return build(
+        lambda series: _within(series, low, high, missing),
+        "numbers_between",
+        (low, high),
+        declares=["implausible-value"] * math.isfinite(high - low),
+    )
 
 
 def levels(*names: Level, all_present: bool = False) -> pa.Check:
@@ -71,7 +95,7 @@ def levels(*names: Level, all_present: bool = False) -> pa.Check:
 
     # Declared levels are labels, whatever they look like, and one level alone is a constant.
     declares = ["confusable-fields", "censored-value", "text-in-numeric"]
-    declares += ["constant-column"] * (len(keys) == 1)
+    declares += ["missing-code", "inconsistent-levels", *["constant-column"] * (len(keys) <= 1)]
     return build(test, "exactly_levels" if all_present else "levels", names, declares=declares)
 
 
@@ -89,6 +113,9 @@ def not_constant() -> pa.Check:
     return build(lambda series: not Column.from_series(series).is_constant, "not_constant")
 
 
-def _within(series: pd.Series[Any], low: float, high: float) -> pd.Series[bool]:
+def _within(
+    series: pd.Series[Any], low: float, high: float, missing: Sequence[float]
+) -> pd.Series[bool]:
     numbers = Column.from_series(series).numbers
-    return pd.Series(~((numbers < low) | (numbers > high)), index=series.index)
+    inside = ~((numbers < low) | (numbers > high)) | np.isin(numbers, missing)
+    return pd.Series(inside, index=series.index)

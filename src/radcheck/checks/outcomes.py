@@ -51,3 +51,8 @@ def biotab_category(*names: str, known: str) -> pa.Column:
 
 def biotab_barcode() -> pa.Column:
     return pa.Column(checks=pa.Check.str_matches(r"TCGA-\w\w-\w{4}$"))
+
+
+def cbioportal_id() -> pa.Column:
+    """Letters, digits, points, underscores and hyphens, as cBioPortal requires."""
+    return pa.Column(str, pa.Check.str_matches(r"[A-Za-z0-9._-]+$"))

@@ -9,9 +9,11 @@ import pandas as pd
 import pandera.pandas as pa
 from numpy.typing import NDArray
 
-from radcheck.checks.building import Level, build, column_of, has_level
+from radcheck.checks.building import Level, build, column_of, each_cell, has_level
 from radcheck.errors import InputError
 from radcheck.records import Column, State
+from radcheck.records.cells import means_unknown
+from radcheck.records.column import ABSENT
 
 
 def not_applicable_when(column: str, other: str, *levels: Level) -> pa.Check:
@@ -31,6 +33,31 @@ def not_applicable_when(column: str, other: str, *levels: Level) -> pa.Check:
     return build(
         test,
         "not_applicable_when",
+        (column, other, *levels),
+        declares=["structural-missingness"],
+        columns=[column, other],
+    )
+
+
+def missing_when(column: str, other: str, *levels: Level) -> pa.Check:
+    """`column` has no value wherever `other` has one of `levels`. It may have gaps elsewhere too.
+
+    A blank, "not applicable", a sentinel and a label such as "unknown" are all no value.
+    """
+    if not levels:
+        raise InputError(f"Name the level of {other!r} for which {column!r} is empty.")
+
+    def test(frame: pd.DataFrame) -> pd.Series[bool]:
+        series = column_of(frame, column)
+        empty = (*ABSENT, State.SENTINEL) if Column.from_series(series).is_measurement else ABSENT
+        absent = each_cell(
+            series, lambda cell: cell.state in empty or means_unknown(cell.text or "")
+        )
+        return absent | ~has_level(column_of(frame, other), levels)
+
+    return build(
+        test,
+        "missing_when",
         (column, other, *levels),
         declares=["structural-missingness"],
         columns=[column, other],
@@ -59,8 +86,7 @@ def not_after(earlier: str, later: str, *, strictly: bool = False) -> pa.Check:
 
     def test(frame: pd.DataFrame) -> pd.Series[bool]:
         first, second = (Column.from_series(column_of(frame, name)) for name in (earlier, later))
-        absent = (State.MISSING, State.NOT_APPLICABLE)
-        unknown = np.isin(first.states, absent) | np.isin(second.states, absent)
+        unknown = np.isin(first.states, ABSENT) | np.isin(second.states, ABSENT)
         before = np.less if strictly else np.less_equal
         in_order = before(first.numbers, second.numbers)
         if first.has(State.LABEL) or second.has(State.LABEL):

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from radcheck.cli import checking, data, demo, labs, studies
+from radcheck.cli import auditing, checking, data, demo, labs, studies
 from radcheck.errors import InputError
 from radcheck.report.terminal import printable
 
@@ -20,7 +20,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for command in (demo.demo, checking.audit, checking.verify, checking.explain):
+for command in (demo.demo, auditing.audit, auditing.init, checking.verify, checking.explain):
     app.command()(command)
 app.add_typer(labs.app, name="lab")
 app.add_typer(studies.app, name="reproduce")

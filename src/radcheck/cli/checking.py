@@ -1,6 +1,5 @@
-"""`radcheck audit`, `verify` and `explain`."""
+"""`radcheck verify` and `explain`."""
 
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -15,41 +14,6 @@ from radcheck.cli.output import (
     refuse_to_overwrite,
 )
 from radcheck.errors import unknown
-from radcheck.findings import Severity
-
-
-class Decimal(StrEnum):
-    POINT = "."
-    COMMA = ","
-
-
-def audit(
-    data: Annotated[Path, typer.Argument(help="Delimited text, or JSON records.")],
-    id: Annotated[str | None, typer.Option(help="The column that identifies a patient.")] = None,
-    outcome: Annotated[str | None, typer.Option(help="The column to be predicted.")] = None,
-    schema: Annotated[
-        str | None, typer.Option(help="A shipped schema, or a Python file that defines `schema`.")
-    ] = None,
-    decimal: Annotated[
-        Decimal | None, typer.Option(help="The decimal mark, where the file leaves it open.")
-    ] = None,
-    encoding: Annotated[str, typer.Option(help="The file's text encoding.")] = "utf-8",
-    fail_on: Annotated[
-        Severity, typer.Option(case_sensitive=False, help="The least severity that exits with 1.")
-    ] = Severity.ERROR,
-    form: FormatOption = Format.TEXT,
-    output: OutputOption = None,
-) -> None:
-    """Find the pathologies in a study's data."""
-    from radcheck.audit import audit
-    from radcheck.records import read_table
-    from radcheck.report.audits import audit_json, audit_text
-
-    refuse_to_overwrite(output, [data, *([Path(schema)] if schema else [])])
-    table = read_table(data, decimal=decimal.value if decimal else None, encoding=encoding)
-    result = audit(table, id=id, outcome=outcome, schema=schema)
-    emit(form, output, lambda: audit_text(result), lambda: audit_json(result))
-    raise typer.Exit(int(result.fails(fail_on)))
 
 
 def verify(
@@ -78,18 +42,22 @@ def verify(
 
 def explain(
     name: Annotated[str | None, typer.Argument(help="Leave it out to list them all.")] = None,
+    rules: Annotated[
+        list[Path] | None, typer.Option(help="A Python file of your own rules.")
+    ] = None,
 ) -> None:
     """Describe a rule or a contract."""
-    from radcheck.audit.rules import RULES
+    from radcheck.audit.run import all_rules
     from radcheck.contracts import CONTRACT_NAMES, get_contract
     from radcheck.report.explanations import contract_text, rule_text
 
+    known = all_rules(rules or ())
     if name is None:
-        print("Rules", *RULES, sep="\n  ")
+        print("Rules", *known, sep="\n  ")
         print("Contracts", *CONTRACT_NAMES, sep="\n  ")
-    elif name in RULES:
-        print(rule_text(RULES[name]))
+    elif name in known:
+        print(rule_text(known[name]))
     elif name in CONTRACT_NAMES:
         print(contract_text(get_contract(name)))
     else:
-        raise unknown("rule or contract", name, [*RULES, *CONTRACT_NAMES])
+        raise unknown("rule or contract", name, [*known, *CONTRACT_NAMES])

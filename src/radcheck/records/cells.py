@@ -6,6 +6,11 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import Literal
 
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
 from radcheck.records.notation import DecimalMark, parse_number
 
 Direction = Literal[">=", ">", "<=", "<"]
@@ -44,7 +49,9 @@ _MISSING = _vocabulary("|na|nan|nat|null|<na>|.")
 _NOT_APPLICABLE = _vocabulary("not applicable|notapplicable|non applicable|inapplicable|n/a|n.a.")
 # What people write when they have no value.
 _UNKNOWN = _vocabulary(
-    "?|#n/a|#num!|#value!|#div/0!|#ref!|#name?|n/d|tbd|unk|unknown|missing|pending|discrepancy"
+    "?|#n/a|#num!|#value!|#div/0!|#ref!|#name?|#null!|n/d|tbd|unk|unknown|missing|pending"
+    "|discrepancy|undef|undefined|not specified|not stated|not documented|unavailable|unspecified"
+    "|not recorded in database|don't know|do not know|no information|not given|unrecorded|??|???"
     "|not available|not assessed|not collected|not done|not evaluated|not known|not measured"
     "|not performed|not recorded|not reported|not tested|no data"
 )
@@ -64,6 +71,17 @@ _COMPARISON = re.compile(
 )
 
 
+# Texts that `parse_cell` could only call a sentinel, as ids and dates are, found without it.
+SURELY_A_SENTINEL = (
+    r"[0-9][-/:_a-df-zA-DF-Z][^0-9]*[0-9]"
+    r"|^[a-zA-Z][-_a-zA-Z]*[0-9]+$"
+)
+# The exceptions to that, such as "over90".
+OPENS_WITH_A_DIRECTION = "(?i)^({})".format(
+    "|".join(words.replace(" ", "_+") for words in _DIRECTIONS if words[0].isalpha())
+)
+
+
 def _plain(text: str) -> str:
     return " ".join(text.casefold().replace("_", " ").strip().strip("[]").split())
 
@@ -76,6 +94,13 @@ def is_excuse(text: str) -> bool:
 def means_unknown(text: str) -> bool:
     """Whether `text`, among labels, is the lack of an answer and not a category."""
     return _plain(text) in _UNKNOWN or _plain(text) in _NOT_APPLICABLE
+
+
+def which_mean_unknown(texts: pa.Array) -> NDArray[np.bool_]:
+    """`means_unknown` of each of many texts."""
+    phrases = "|".join(re.escape(each).replace("\\ ", "[\\s_]+") for each in _UNKNOWN)
+    found = pc.match_substring_regex(texts, rf"(?i)^[\s_\[]*({phrases})[\s_\]]*$")
+    return np.asarray(found.fill_null(False))
 
 
 def parse_cell(text: str | None, decimal: DecimalMark = ".") -> Cell:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -13,7 +14,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from radcheck.records.cells import Cell, State, is_excuse, parse_cell
+from radcheck.records.cells import (
+    OPENS_WITH_A_DIRECTION,
+    SURELY_A_SENTINEL,
+    Cell,
+    State,
+    is_excuse,
+    parse_cell,
+)
+from radcheck.records.dates import WrittenDates, written_dates
+from radcheck.records.encoded import encode, encode_series
 from radcheck.records.notation import DecimalMark
 
 # The spellings that Arrow converts in bulk; `parse_cell` reads the rest one at a time.
@@ -29,7 +39,21 @@ _TOP_GRADE = 22
 _CODE = re.compile(r"[a-z]{1,4}[-_]?\d[\d.]*[a-z]?|\d{3,}[a-e]", re.IGNORECASE)
 _POSTCODE = re.compile(r"\d{5}-\d{4}")
 WITH_A_UNIT = re.compile(r"-?\d+([.,]\d+)? ?(%|°?[^\W\d_]{1,6}(/[\w.]{1,8}){0,2})")
-_ABSENT = (State.MISSING, State.NOT_APPLICABLE)
+ABSENT = (State.MISSING, State.NOT_APPLICABLE)
+_STATES = list(State)
+_FEW = 32
+_STRAY_SHARE, _DATED_SHARE = 0.02, 0.8
+
+
+@dataclass(frozen=True)
+class Codebook:
+    """What a Stata, SPSS or SAS file says about a column."""
+
+    label: str | None = None
+    meanings: Mapping[str, str] = field(default_factory=dict)
+    """The label of each code."""
+    missing: frozenset[str] = frozenset()
+    """The codes declared as missing."""
 
 
 @dataclass(frozen=True)
@@ -48,17 +72,31 @@ class Levels:
 class Column:
     """Cells of one field. Each distinct text is parsed once, however many rows hold it."""
 
-    def __init__(self, name: str, encoded: pa.DictionaryArray, decimal: DecimalMark = ".") -> None:
+    def __init__(
+        self,
+        name: str,
+        encoded: pa.DictionaryArray,
+        decimal: DecimalMark = ".",
+        codebook: Codebook | None = None,
+    ) -> None:
         self.name = name
         self.decimal = decimal
+        self.codebook = codebook or Codebook()
         self.codes: NDArray[np.int32] = encoded.indices.to_numpy()
         """Each row's position among the distinct cells."""
-        self._texts = encoded.dictionary
-        self._numbers, self._states = _parse(self._texts, decimal)
+        self._cells: dict[int, Cell] = {}
+        self.distinct_texts = encoded.dictionary
+        """The distinct cells as written. `distinct_numbers` and `counts` go with them."""
+        self.distinct_numbers, self._states = _parse(self.distinct_texts, decimal)
+        if self.codebook.missing:
+            declared = pc.is_in(self.distinct_texts, pa.array(list(self.codebook.missing)))
+            declared = declared.to_numpy(zero_copy_only=False)
+            self.distinct_numbers[declared], self._states[declared] = np.nan, State.MISSING
         self.is_measurement = self._holds_measurements()
         """Whether the column records a quantity, as opposed to categories, codes or names."""
         if not self.is_measurement:
-            self._states[np.isin(self._states, (State.SENTINEL, State.CENSORED))] = State.LABEL
+            self._states[self.in_state(State.SENTINEL, State.CENSORED)] = State.LABEL
+        self._seen = set(np.flatnonzero(np.bincount(self._states)).tolist())
 
     @classmethod
     def from_series(cls, series: pd.Series[Any]) -> Column:
@@ -68,7 +106,7 @@ class Column:
         return len(self.codes)
 
     def __getitem__(self, row: int) -> Cell:
-        return self._cell(int(self.codes[row]))
+        return self.distinct_cell(int(self.codes[row]))
 
     def __repr__(self) -> str:
         counts = np.bincount(self.states, minlength=len(State))
@@ -78,7 +116,7 @@ class Column:
     @property
     def numbers(self) -> NDArray[np.float64]:
         """One number a row; NaN wherever the state is not numeric."""
-        return self._numbers[self.codes]
+        return self.distinct_numbers[self.codes]
 
     @property
     def states(self) -> NDArray[np.int8]:
@@ -86,13 +124,13 @@ class Column:
 
     @property
     def texts(self) -> NDArray[np.object_]:
-        texts: NDArray[np.object_] = self._texts.to_numpy(zero_copy_only=False)
+        texts: NDArray[np.object_] = self.distinct_texts.to_numpy(zero_copy_only=False)
         return texts[self.codes]
 
     @cached_property
     def counts(self) -> NDArray[np.intp]:
         """Rows that hold each distinct cell."""
-        return np.bincount(self.codes, minlength=len(self._texts))
+        return np.bincount(self.codes, minlength=len(self.distinct_texts))
 
     @property
     def is_constant(self) -> bool:
@@ -105,16 +143,32 @@ class Column:
 
         Text is compared, not numbers: as identifiers, 1.1 and 1.10 are two.
         """
-        same = encode(self._folded_texts()).indices.to_numpy()
-        return np.where(np.isin(self._states, _ABSENT), -1, same)[self.codes]
+        same = encode(self.folded_texts()).indices.to_numpy()
+        return np.where(self.in_state(*ABSENT), -1, same)[self.codes]
 
     def has(self, state: State) -> bool:
-        return bool((self._states == state).any())
+        return state in self._seen
+
+    def in_state(self, *states: State) -> NDArray[np.bool_]:
+        """Which of the distinct cells are in any of `states`."""
+        return np.array([state in states for state in _STATES])[self._states]
+
+    @cached_property
+    def written_dates(self) -> WrittenDates | None:
+        """The distinct cells as dates, if that is what the column holds."""
+        if not self.has(State.LABEL) or not (dates := written_dates(self.distinct_texts)):
+            return None
+        dated = dates.day > 0
+        others = self.in_state(State.LABEL, State.NUMERIC) & ~dated
+        mostly = dated.sum() >= _DATED_SHARE * (dated | others).sum()
+        return dates if mostly or (dated.any() and others.sum() == 1 < dated.sum()) else None
 
     def distinct(self, *states: State) -> dict[int, Cell]:
         """The distinct cells in any of `states` (all, if none is given), by their code."""
-        codes = np.flatnonzero(np.isin(self._states, states or list(State)))
-        return {code: self._cell(code) for code in codes.tolist()}
+        if states and self._seen.isdisjoint(states):
+            return {}
+        codes = np.flatnonzero(self.in_state(*states or State))
+        return {code: self.distinct_cell(code) for code in codes.tolist()}
 
     def levels(self, at_most: int) -> Levels | None:
         """The categories in sorted order, or None if there are more than `at_most`.
@@ -122,7 +176,7 @@ class Column:
         Spellings that differ only in case, padding or the form of a number are one level.
         """
         spellings_allowed = 4 * at_most + 16
-        if len(self._texts) > spellings_allowed:
+        if len(self.distinct_texts) > spellings_allowed:
             return None
         spellings: dict[tuple[float, str], list[tuple[str, int]]] = {}
         for code, cell in self.distinct().items():
@@ -133,7 +187,7 @@ class Column:
         if len(spellings) > at_most:
             return None
         groups = [spellings[key] for key in sorted(spellings)]
-        level_of = np.full(len(self._texts), -1)
+        level_of = np.full(len(self.distinct_texts), -1)
         for level, group in enumerate(groups):
             level_of[[code for _, code in group]] = level
         return Levels(tuple(min(group)[0] for group in groups), level_of[self.codes])
@@ -143,38 +197,44 @@ class Column:
         missing = self._states == State.MISSING
         numeric = self._states == State.NUMERIC
         # A leading zero or a sixteenth digit marks an identifier, which a float would alter.
-        identifier = pc.match_substring_regex(self._texts, r"^\s*(0[0-9]+|[0-9]{16,})\s*$")
+        identifier = pc.match_substring_regex(self.distinct_texts, r"^\s*(0[0-9]+|[0-9]{16,})\s*$")
         as_numbers = self.is_measurement and not identifier.true_count
         if as_numbers and (numeric | missing).all():
-            whole = not missing.any() and (self._numbers % 1 == 0).all()
-            exact = whole and np.abs(self._numbers).max() < 2**53
+            whole = not missing.any() and (self.distinct_numbers % 1 == 0).all()
+            exact = whole and np.abs(self.distinct_numbers).max() < 2**53
             return pd.Series(self.numbers, name=self.name, dtype="int64" if exact else "float64")
-        values = self._texts.to_numpy(zero_copy_only=False)
-        folded = self._folded_texts().to_numpy(zero_copy_only=False)
+        values = self.distinct_texts.to_numpy(zero_copy_only=False)
+        folded = self.folded_texts().to_numpy(zero_copy_only=False)
         if not missing.all() and (missing | (folded == "true") | (folded == "false")).all():
             flags = pd.Series((folded == "true")[self.codes], name=self.name)
             return flags.astype("boolean").mask(missing[self.codes]) if missing.any() else flags
         values[missing] = None
         if as_numbers:
-            values[numeric] = self._numbers[numeric]
+            values[numeric] = self.distinct_numbers[numeric]
         return pd.Series(values[self.codes], name=self.name, dtype=object)
 
-    def _folded_texts(self) -> pa.Array:
-        return pc.utf8_lower(pc.utf8_trim_whitespace(self._texts))
+    def folded_texts(self) -> pa.Array:
+        return pc.utf8_lower(pc.utf8_trim_whitespace(self.distinct_texts))
 
-    def _cell(self, code: int) -> Cell:
-        cell = parse_cell(self._texts[code].as_py(), self.decimal)
-        if self._states[code] == State.LABEL:
-            return replace(cell, state=State.LABEL)
-        return cell
+    def distinct_cell(self, code: int) -> Cell:
+        if code not in self._cells:
+            cell = parse_cell(self.distinct_texts[code].as_py(), self.decimal)
+            if self._states[code] == State.MISSING:
+                cell = Cell(cell.text, State.MISSING)
+            elif self._states[code] == State.LABEL:
+                cell = replace(cell, state=State.LABEL)
+            self._cells[code] = cell
+        return self._cells[code]
 
     def _holds_measurements(self) -> bool:
-        numbers = self._numbers[self._states == State.NUMERIC]
-        not_numbers = np.flatnonzero(np.isin(self._states, (State.SENTINEL, State.CENSORED)))
-        if not len(not_numbers) or not (len(numbers) or self.has(State.CENSORED)):
+        numbers = self.distinct_numbers[self._states == State.NUMERIC]
+        if len(numbers) == len(self.distinct_numbers):
+            return True
+        not_numbers = np.flatnonzero(self.in_state(State.SENTINEL, State.CENSORED))
+        if not len(not_numbers) or not (len(numbers) or self.in_state(State.CENSORED).any()):
             return bool(len(numbers))
-        texts = dict(zip(not_numbers, self._texts.take(not_numbers).to_pylist(), strict=True))
-        texts = {code: text.strip() for code, text in texts.items()}
+        trimmed = pc.utf8_trim_whitespace(self.distinct_texts.take(not_numbers))
+        texts = dict(zip(not_numbers, trimmed.to_pylist(), strict=True))
         on_a_scale = len(numbers) and ((numbers % 1 == 0) & (numbers <= _TOP_GRADE)).all()
         if on_a_scale and any(map(_GRADE.fullmatch, texts.values())):
             return False
@@ -194,36 +254,54 @@ class Column:
             return False
         if not words:
             return True
-        if self.counts[words].sum() < self.counts[self._states <= State.CENSORED].sum():
-            return len(numbers) >= max(2, len(words))
+        share = self.counts[words].sum() / self.counts[self._states <= State.CENSORED].sum()
+        if share < 1:
+            return len(numbers) >= max(2, len(words)) or bool(share < _STRAY_SHARE)
         return len(numbers) >= 5 * len(words)
 
 
-def encode(texts: pa.Array | pa.ChunkedArray) -> pa.DictionaryArray:
-    """Texts as their distinct values, null included, and a code for each row."""
-    whole = texts.combine_chunks() if isinstance(texts, pa.ChunkedArray) else texts
-    return pc.dictionary_encode(whole, null_encoding="encode")
-
-
-def encode_series(series: pd.Series[Any]) -> pa.DictionaryArray:
-    """Like `encode`, for values that pandas has already typed."""
-    if series.dtype.kind in "iuf" and not isinstance(series.dtype, pd.SparseDtype):
-        return encode(pa.array(series, from_pandas=True).cast(pa.string()))
-    present = series.notna().to_numpy()
-    texts = [str(value) if known else None for value, known in zip(series, present, strict=True)]
-    return encode(pa.array(texts, pa.string()))
-
-
 def _parse(texts: pa.Array, decimal: DecimalMark) -> tuple[NDArray[np.float64], NDArray[np.int8]]:
-    numbers = np.full(len(texts), np.nan)
+    """What `parse_cell` says of each text. Arrow settles the plain numbers and ids in bulk."""
+    numbers = _plain_numbers(texts, decimal)
     states = np.full(len(texts), State.NUMERIC, dtype=np.int8)
-    if decimal == ".":
-        in_bulk = pc.if_else(pc.match_substring_regex(texts, _BULK_NUMBER), texts, None)
-        numbers[:] = in_bulk.cast(pa.float64()).to_numpy(zero_copy_only=False)
-    rest = np.flatnonzero(np.isnan(numbers))
+    rest = np.flatnonzero(~np.isfinite(numbers))
+    if not len(rest):
+        return numbers, states
+    numbers[rest], states[rest] = np.nan, State.SENTINEL
+    if len(rest) > _FEW:
+        left = texts.take(rest).fill_null("")
+        settled = pc.and_not(
+            pc.match_substring_regex(left, SURELY_A_SENTINEL),
+            pc.match_substring_regex(left, OPENS_WITH_A_DIRECTION),
+        )
+        rest = rest[~settled.to_numpy(zero_copy_only=False)]
     for code, text in zip(rest.tolist(), texts.take(rest).to_pylist(), strict=True):
         cell = parse_cell(text, decimal)
         states[code] = cell.state
         if cell.number is not None:
             numbers[code] = cell.number
     return numbers, states
+
+
+def _plain_numbers(texts: pa.Array, decimal: DecimalMark) -> NDArray[np.float64]:
+    if decimal == ",":
+        texts = pc.replace_substring(pc.replace_substring(texts, ".", "_"), ",", ".")
+    numbers = np.full(len(texts), np.nan)
+    _, offsets, data = texts.buffers()
+    if data is None or not data.size:
+        return numbers
+    # Most columns hold numbers and a few words, which their last byte gives away at no cost.
+    ends = np.frombuffer(offsets, np.int32)[texts.offset : texts.offset + len(texts) + 1]
+    last = np.frombuffer(data, np.uint8)[ends[1:] - 1]
+    likely = (ends[1:] > ends[:-1]) & (last >= ord("0")) & (last <= ord("9"))
+    chosen = texts if likely.all() else texts.filter(likely)
+    try:
+        # A cast that fails reads every text first, so try it on a few.
+        chosen[:_FEW].cast(pa.float64())
+        cast = chosen.cast(pa.float64())
+    except pa.ArrowInvalid:
+        chosen = pc.ascii_trim_whitespace(chosen)
+        cast = pc.if_else(pc.match_substring_regex(chosen, _BULK_NUMBER), chosen, None)
+        cast = cast.cast(pa.float64())
+    numbers[likely] = cast.to_numpy(zero_copy_only=False)
+    return numbers

@@ -1,5 +1,6 @@
 """Delimited text as a grid of cells, each still the text that was written."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -9,33 +10,46 @@ import pyarrow.csv
 from numpy.typing import NDArray
 
 from radcheck.errors import InputError
-from radcheck.records.column import encode
+from radcheck.records import limits
+from radcheck.records.encoded import encode
 from radcheck.records.layout import Layout, find_layout
+from radcheck.records.notation import holds
 from radcheck.records.table import Grid
+from radcheck.records.threads import each_column
 
 # Unlike an identifier, a footnote has several words or starts with a mark.
 _PROSE = r"\S\s+\S+\s+\S|:|^[*†#]|^[Nn]\s*="
 
 
-def read_delimited(text: str) -> Grid:
-    layout = find_layout(text)
-    columns, misfits = _split(text.split("\n", layout.lines_above_data)[-1], layout)
+def read_delimited(content: bytes, separator: str | None = None) -> Grid:
+    """`content` is UTF-8, with lines that end in a line feed."""
+    layout = find_layout(content, separator)
+    limits.check_shape(content.count(b"\n"), len(layout.names))
+    start = 0
+    for _ in range(layout.lines_above_data):
+        start = content.index(b"\n", start) + 1
+    columns, misfits = _split(pa.py_buffer(content).slice(start), layout)
 
     records = np.arange(len(columns[0]) + len(misfits))
     fitting = np.delete(records, list(misfits))
     line_breaks = np.zeros_like(records)
     for column in columns:
-        line_breaks[fitting] += _per_row(column, pc.count_substring(column.dictionary, "\n"))
+        if holds(column.dictionary, "\n"):
+            line_breaks[fitting] += _per_row(column, pc.count_substring(column.dictionary, "\n"))
     lines = layout.lines_above_data + 1 + records + np.cumsum(line_breaks) - line_breaks
     if line_breaks.any():
         _refuse_unclosed_quote(columns, layout, lines[fitting])
 
     filled = np.zeros_like(records)
-    in_use = []
-    for column, name in zip(columns, layout.names, strict=True):
-        written = pc.not_equal(pc.utf8_trim_whitespace(column.dictionary), "")
-        filled[fitting] += _per_row(column, written)
-        in_use.append(bool(name.strip() or written.true_count))
+    for column in columns:
+        filled[fitting] += _per_row(column, _written(column))
+        # Two cells are enough to tell a row from a footnote.
+        if (filled[fitting] > 1).all():
+            break
+    in_use = [
+        bool(name.strip() or _written(column).true_count)
+        for column, name in zip(columns, layout.names, strict=True)
+    ]
     for record, misfit in misfits.items():
         filled[record] = sum(bool(cell.strip()) for cell in misfit.text.split(layout.separator))
     prose = np.ones_like(records, dtype=bool)
@@ -64,7 +78,7 @@ def read_delimited(text: str) -> Grid:
     )
 
 
-def _split(body: str, layout: Layout) -> tuple[list[pa.DictionaryArray], dict[int, Any]]:
+def _split(body: pa.Buffer, layout: Layout) -> tuple[list[pa.DictionaryArray], dict[int, Any]]:
     """The columns, and by position the records that have another number of fields."""
     misfits = {}
 
@@ -72,23 +86,44 @@ def _split(body: str, layout: Layout) -> tuple[list[pa.DictionaryArray], dict[in
         misfits[record.number - 1] = record
         return "skip"
 
-    positions = [str(position) for position in range(len(layout.names))]
     try:
-        table = pyarrow.csv.read_csv(
-            pa.BufferReader(body.encode()),
-            # Arrow numbers the records only when it reads on one thread.
-            pyarrow.csv.ReadOptions(column_names=positions, use_threads=False, block_size=1 << 24),
-            pyarrow.csv.ParseOptions(
-                delimiter=layout.separator,
-                newlines_in_values=True,
-                ignore_empty_lines=False,
-                invalid_row_handler=set_aside,
-            ),
-            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(positions, pa.string())),
-        )
+        try:
+            columns = _texts(body, layout, None)
+        except pa.ArrowInvalid:
+            columns = _texts(body, layout, set_aside)
     except pa.ArrowInvalid:
         raise InputError("A row runs on for over 16 MiB. Look for an unclosed quote.") from None
-    return [encode(column) for column in table.columns], misfits
+
+    def encode_and_free(at: int) -> pa.DictionaryArray:
+        texts, columns[at] = columns[at], None
+        return encode(texts)
+
+    return each_column(encode_and_free, range(len(columns)), len(columns[0])), misfits
+
+
+def _texts(body: pa.Buffer, layout: Layout, on_misfit: Callable[[Any], str] | None) -> list[Any]:
+    positions = [str(position) for position in range(len(layout.names))]
+    # Arrow numbers the records only when it reads on one thread. Small blocks stay in the cache.
+    quick = on_misfit is None
+    block = max(1 << 20, len(positions) << 11) if quick else 1 << 24
+    table = pyarrow.csv.read_csv(
+        pa.BufferReader(body),
+        pyarrow.csv.ReadOptions(column_names=positions, use_threads=quick, block_size=block),
+        pyarrow.csv.ParseOptions(
+            delimiter=layout.separator,
+            newlines_in_values=True,
+            ignore_empty_lines=False,
+            invalid_row_handler=on_misfit,
+        ),
+        pyarrow.csv.ConvertOptions(
+            column_types=dict.fromkeys(positions, pa.string()), check_utf8=False
+        ),
+    )
+    return list(table.columns)
+
+
+def _written(column: pa.DictionaryArray) -> pa.Array:
+    return pc.not_equal(pc.utf8_trim_whitespace(column.dictionary), "")
 
 
 def _per_row(column: pa.DictionaryArray, per_text: pa.Array) -> NDArray[Any]:
@@ -119,8 +154,11 @@ def _refuse_unclosed_quote(
 ) -> None:
     """A quote left open swallows the rows after it into one cell."""
     separator = f"\\x{ord(layout.separator):02x}"
-    separators = min(max(len(columns) - 1, 1), 500)
-    whole_row = rf"\n([^\n{separator}]*{separator}){{{separators}}}"
+    separators = max(len(columns) - 1, 1)
+    # A note can have as many commas as a row, but prose puts a space after them.
+    padded = any(name.startswith(" ") for name in layout.names)
+    cell = rf"[^\n{separator}]*" if padded else rf"([^ \n{separator}][^\n{separator}]*)?"
+    whole_row = rf"\n({cell}{separator}){{{min(separators, 200)}}}{cell}(\n|$|{separator})"
     for column in columns:
         swallowed = _per_row(column, pc.match_substring_regex(column.dictionary, whole_row))
         if swallowed.any():

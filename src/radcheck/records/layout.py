@@ -5,14 +5,16 @@ import io
 import re
 from collections import Counter
 from dataclasses import dataclass
-from itertools import islice
+from functools import cached_property
+from itertools import islice, pairwise
 
 from radcheck.errors import InputError
+from radcheck.records import limits
 from radcheck.records.cells import State, is_excuse, parse_cell
-from radcheck.records.table import MOST_COLUMNS
 
 _ROWS_SURVEYED = 60
-_CHARACTERS_SURVEYED = 8 * 1024**2
+_BYTES_SURVEYED, _FEWEST_ROWS_SURVEYED = 1 << 18, 16
+_MOST_BYTES_SURVEYED = 8 * 1024**2
 # On a tie the earlier wins: a comma is the likeliest to occur inside cells.
 _SEPARATORS = "\t;|,"
 _NO_UNIT = re.compile(r"[-–]|units?|\(\D*\)", re.IGNORECASE)
@@ -33,29 +35,22 @@ class _Row:
     cells: list[str]
     lines_above: int
 
-    @property
+    @cached_property
     def filled(self) -> int:
         written = [bool(cell.strip()) for cell in self.cells]
         # R and pandas leave the name of the index blank.
         return len(written) if written[1:] and all(written[1:]) else sum(written)
 
 
-def find_layout(text: str) -> Layout:
+def find_layout(content: bytes, separator: str | None = None) -> Layout:
     """Survey the top of a file, passing over titles, comments and blank lines."""
-    head = text[:_CHARACTERS_SURVEYED]
-    surveys = {separator: _survey(head, separator) for separator in _SEPARATORS}
-    separator = max(surveys, key=lambda each: _agreement(surveys[each]))
-    rows = surveys[separator]
-    if not _agreement(rows):
-        separator, rows = ",", surveys[","]
-        spaced = _survey(head, " ")
-        if len(spaced) > 1 and _agreement(spaced) >= len(spaced) - head.startswith('"'):
-            separator, rows = " ", spaced
+    head = _head(content)
+    separator = separator or _separator(head)
+    rows = _survey(head, separator)
     if not rows:
         raise InputError("There are no rows of data.")
     width = _usual_width(rows)
-    if width > MOST_COLUMNS:
-        raise InputError(f"There are more than the limit of {MOST_COLUMNS:,} columns.")
+    limits.check_shape(0, width)
 
     # A title fills few cells, even when a spreadsheet pads it to the table's width.
     fullest = max(row.filled for row in rows if len(row.cells) == width)
@@ -74,7 +69,11 @@ def find_layout(text: str) -> Layout:
         if not _looks_like_data(above, rows[top:]):
             top -= 1
 
+    if top + 2 < len(rows) and _heads_groups(rows[top], rows[top + 1], rows[top + 2 :]):
+        top += 1
     header, data = rows[top], rows[top + 1 :]
+    if top and _heads_groups(rows[top - 1], header, data):
+        header = _under_groups(rows[top - 1], header)
     # TCGA Biotab files follow the names with a row of aliases and a row of CDE identifiers.
     if len(data) > 1 and any(cell.startswith("CDE_ID:") for cell in data[1].cells):
         data = data[2:]
@@ -90,6 +89,50 @@ def find_layout(text: str) -> Layout:
     elif len(header.cells) > width and not any(header.cells[width:]):
         del header.cells[width:]
     return Layout(separator, header.cells, header.lines_above + 1, data[0].lines_above)
+
+
+def _head(content: bytes) -> str:
+    """Whole lines from the top: enough to judge by, however wide they are."""
+    end = 0
+    for _ in range(_FEWEST_ROWS_SURVEYED):
+        end = content.find(b"\n", end) + 1 or len(content)
+    end = content.find(b"\n", max(end, _BYTES_SURVEYED)) + 1 or len(content)
+    return content[: min(end, _MOST_BYTES_SURVEYED)].decode(errors="ignore")
+
+
+def _separator(head: str) -> str:
+    agreement = {each: _agreement(_survey(head, each)) for each in _SEPARATORS if each in head}
+    if any(agreement.values()):
+        return max(agreement, key=agreement.__getitem__)
+    spaced = _survey(head, " ")
+    aligned = len(spaced) > 1 and _agreement(spaced) >= len(spaced) - head.startswith('"')
+    return " " if aligned else ","
+
+
+def _heads_groups(upper: _Row, lower: _Row, below: list[_Row]) -> bool:
+    """Whether `upper` names groups of columns, merged or repeated, and `lower` the columns."""
+    groups, names = ([cell.strip() for cell in row.cells] for row in (upper, lower))
+    if len(groups) != len(names) or groups[0].startswith("#") or not any(groups[1:]):
+        return False
+    spans = any(not this or this == last for last, this in pairwise(groups))
+    if not spans or any(map(_is_number, names)) or 2 * sum(map(_is_name, names)) <= len(names):
+        return False
+    below = [each for each in below[:10] if len(each.cells) == len(names)]
+    return any(
+        _is_name(name) and 2 * sum(_is_number(each.cells[at]) for each in below) > len(below)
+        for at, name in enumerate(names)
+        if not groups[at] or groups.count(groups[at]) > 1
+    )
+
+
+def _under_groups(upper: _Row, lower: _Row) -> _Row:
+    """A name takes its group's only if it would be ambiguous alone."""
+    times = Counter(cell.strip() for cell in lower.cells)
+    names, group = [], ""
+    for above, name in zip(map(str.strip, upper.cells), map(str.strip, lower.cells), strict=True):
+        group = above or group
+        names.append(f"{group}.{name}" if name and group and times[name] > 1 else name or above)
+    return _Row(names, lower.lines_above)
 
 
 def _survey(head: str, separator: str) -> list[_Row]:

@@ -2,21 +2,20 @@
 
 import json
 import re
+import sys
 from collections.abc import Iterator
-from itertools import islice
+from functools import cache
 from typing import Any
 
 import pyarrow as pa
 
 from radcheck.errors import InputError
-from radcheck.records.column import encode
-from radcheck.records.table import MOST_COLUMNS, Grid
+from radcheck.records import limits
+from radcheck.records.encoded import encode
+from radcheck.records.table import Grid
 
 MOST_CHARACTERS = 256 * 1024**2
-MOST_DEPTH = 32
-MOST_CELLS = 100_000_000
 
-_TOO_DEEP = f"The JSON is nested deeper than the limit of {MOST_DEPTH} levels."
 _SPACE = re.compile(r"\s*")
 _STRING_OR_BRACE = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"|[{}]')
 
@@ -35,10 +34,7 @@ def read_json(text: str) -> Grid:
             if row in column:
                 raise InputError(f"Record {row + 1} has two fields that are both named {name!r}.")
             column[row] = value
-        if len(cells) > MOST_COLUMNS or len(cells) * len(records) > MOST_CELLS:
-            raise InputError(
-                f"The records exceed the limit of {MOST_COLUMNS:,} fields or {MOST_CELLS:,} cells."
-            )
+        limits.check_shape(len(records), len(cells))
 
     # A null in place of a nested object means that the object's fields are missing.
     parents = {name[: dot.start()] for name in cells for dot in re.finditer(r"\.", name)}
@@ -47,10 +43,11 @@ def read_json(text: str) -> Grid:
         texts = [pa.array(map(cells[n].get, range(len(records))), pa.string()) for n in names]
     except UnicodeError:
         raise InputError("A string holds half of a \\u surrogate pair.") from None
+    lines = cache(lambda: list(_record_lines(text)))
     return Grid(
         names,
         [encode(column) for column in texts],
-        lambda row: None if wrapped else next(islice(_record_lines(text), row or 0, None)),
+        lambda row: None if wrapped else lines()[row or 0],
     )
 
 
@@ -68,7 +65,7 @@ def _documents(text: str) -> Iterator[Any]:
             f"The JSON is broken at line {error.lineno}, column {error.colno}: {error.msg}."
         ) from None
     except RecursionError:
-        raise InputError(_TOO_DEEP) from None
+        limits.check_depth(sys.getrecursionlimit())
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -98,8 +95,7 @@ def _records(documents: list[Any]) -> tuple[list[Any], bool]:
 
 
 def _leaves(node: Any, prefix: str, depth: int) -> Iterator[tuple[str, str | None]]:
-    if depth > MOST_DEPTH:
-        raise InputError(_TOO_DEEP)
+    limits.check_depth(depth)
     for key, value in node.items() if isinstance(node, dict) else enumerate(node):
         name = f"{prefix}{str(key).strip()}"
         if isinstance(value, bool):

@@ -19,6 +19,7 @@ _PATTERNS = {
     rf"|[{mark}][0-9]+)([eE][-+]?[0-9]+)?"
     for mark, grouping in _GROUPING.items()
 }
+_COMMA_IN_A_NUMBER = r"^[^\pL(\[{]*,[^\pL]*([eE][-+]?[0-9]+)?\s*$"
 _NUMBER = {mark: re.compile(pattern) for mark, pattern in _PATTERNS.items()}
 _TO_PYTHON = {
     mark: str.maketrans(f"{mark}−", ".-", grouping) for mark, grouping in _GROUPING.items()
@@ -42,7 +43,11 @@ def decimal_marks(
     `1,234` follows the other columns if they agree. `1.234` beside decimal commas is refused:
     reading it as thousands on another column's evidence could be wrong by a factor of 1000.
     """
-    if declared != "," and not any(_holds(texts, ",").true_count for texts in columns.values()):
+    commas_in_numbers = (
+        holds(texts, ",") and pc.match_substring_regex(texts, _COMMA_IN_A_NUMBER).true_count
+        for texts in columns.values()
+    )
+    if declared != "," and not any(commas_in_numbers):
         return dict.fromkeys(columns, ".")
     leans = {name: _lean_to_comma(texts) for name, texts in columns.items()}
     commas, points = 1 in leans.values(), -1 in leans.values()
@@ -61,8 +66,10 @@ def decimal_marks(
     return marks
 
 
-def _holds(texts: pa.Array, mark: DecimalMark) -> pa.Array:
-    return pc.match_substring(texts, mark)
+def holds(texts: pa.Array, mark: str) -> bool:
+    """Whether any text may hold `mark`. One scan of the bytes is far quicker than one a text."""
+    data = texts.buffers()[2]
+    return data is not None and mark.encode() in data.to_pybytes()
 
 
 def _spells_number(texts: pa.Array, mark: DecimalMark) -> pa.Array:
@@ -77,6 +84,6 @@ def _lean_to_comma(texts: pa.Array) -> int:
 
 
 def _reads_either_way(texts: pa.Array) -> str | None:
-    marked = texts.filter(pc.or_(_holds(texts, ","), _holds(texts, ".")))
+    marked = texts.filter(pc.match_substring_regex(texts, "[.,]"))
     both = marked.filter(pc.and_(_spells_number(marked, ","), _spells_number(marked, ".")))
     return str(both[0].as_py()) if len(both) else None

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
+from numpy.typing import NDArray
 
-from radcheck.errors import InputError, unknown
+from radcheck.errors import AmbiguousDates, InputError, unknown
 from radcheck.findings import Location
-from radcheck.records.column import Column, encode_series
+from radcheck.records.column import Codebook, Column
+from radcheck.records.dates import DateOrder
+from radcheck.records.encoded import encode_series
 from radcheck.records.notation import DecimalMark, decimal_marks
-
-MOST_COLUMNS = 50_000
+from radcheck.records.threads import each_column
 
 
 @dataclass(frozen=True)
@@ -24,28 +27,57 @@ class Grid:
     columns: Sequence[pa.DictionaryArray]
     line_of: Callable[[int | None], int | None] = lambda row: None
     """The line in the file of a row, or of the header for None."""
+    codebooks: Mapping[str, Codebook] = field(default_factory=dict)
 
 
 class Table:
     """Columns by name, with nothing coerced and nothing dropped."""
 
-    def __init__(self, grid: Grid, file: str | None = None, decimal: DecimalMark | None = None):
+    partial: frozenset[str] = frozenset()
+    """In a table made of several files, the columns that some rows' file does not have."""
+
+    def __init__(
+        self,
+        grid: Grid,
+        file: str | None = None,
+        decimal: DecimalMark | None = None,
+        dates: DateOrder | None = None,
+    ):
         if not grid.columns or not len(grid.columns[0]):
             raise InputError("There are no rows of data.")
         encoded = dict(zip(_distinct_names(grid.names), grid.columns, strict=True))
         marks = decimal_marks({name: each.dictionary for name, each in encoded.items()}, decimal)
         self.file = file
         self.rows = len(grid.columns[0])
-        self._columns = {name: Column(name, each, marks[name]) for name, each in encoded.items()}
+        self.repeated_names = [
+            name
+            for name, written in zip(encoded, grid.names, strict=True)
+            if written.strip() not in ("", name)
+        ]
+        """The columns that were renamed because an earlier one has their name."""
+        self.date_order = dates
+        columns = each_column(
+            lambda name: Column(name, encoded[name], marks[name], grid.codebooks.get(name)),
+            encoded,
+            self.rows,
+        )
+        self._columns = {column.name: column for column in columns}
         self._line_of = grid.line_of
 
     @classmethod
-    def from_frame(cls, frame: pd.DataFrame, *, decimal: DecimalMark | None = None) -> Table:
+    def from_frame(
+        cls,
+        frame: pd.DataFrame,
+        *,
+        decimal: DecimalMark | None = None,
+        dates: DateOrder | None = None,
+    ) -> Table:
         """A table of a data frame's cells. A named index becomes a column."""
         if named := [name for name in frame.index.names if name and name not in frame.columns]:
             frame = frame.reset_index(named)
         names = [str(name) for name in frame.columns]
-        return cls(Grid(names, [encode_series(each) for _, each in frame.items()]), None, decimal)
+        columns = [encode_series(each) for _, each in frame.items()]
+        return cls(Grid(names, columns), None, decimal, dates)
 
     @property
     def names(self) -> list[str]:
@@ -66,8 +98,25 @@ class Table:
     def __repr__(self) -> str:
         return f"Table({self.rows} rows, {len(self._columns)} columns)"
 
-    def locate(self, row: int | None = None) -> Location:
-        """Where a row is in the file; without a row, where the columns are named."""
+    def days(self, column: Column) -> NDArray[np.float64] | None:
+        """Each distinct cell as days since 1970, or None if the column does not hold dates.
+
+        A column's own dates say whether the day comes first, or else the other columns' do.
+        """
+        if (dates := column.written_dates) is None:
+            return None
+        orders = dates.orders or {self.date_order or "day-first"}
+        if not self.date_order and not dates.orders and dates.swappable.any():
+            orders = {order for c in self if c.written_dates for order in c.written_dates.orders}
+        if len(orders) != 1 and not self.date_order:
+            raise AmbiguousDates(
+                f"The dates in {column.name} could be day first or month first. Say which with "
+                "--dates day-first or --dates month-first (in Python, dates=)."
+            )
+        return dates.days(orders.pop() if len(orders) == 1 else self.date_order or "day-first")
+
+    def locate(self, row: int | None = None, column: str | None = None) -> Location:
+        """Where a cell is in the file; without a row, where the columns are named."""
         return Location(self.file, self._line_of(row), None if row is None else row + 1)
 
     def to_frame(self) -> pd.DataFrame:

@@ -2,27 +2,75 @@
 
 import inspect
 import textwrap
+from collections.abc import Iterable
 
 from radcheck.audit.rule import Rule
 from radcheck.contracts import Contract, options_of
 from radcheck.files import shipped
 from radcheck.report.terminal import paragraph
 
+EXAMPLE_SETUP = """\
+import numpy as np
+import pandas as pd
+
+from radcheck.audit import audit
+from radcheck.simulate.faults import clean_cohort
+
+cohort = clean_cohort(rng=0)  # synthetic
+data, study, rng = cohort.data, cohort.study, cohort.rng"""
+
+
+def example_of(rule: Rule) -> str:
+    """A script that, after `EXAMPLE_SETUP`, shows the finding and then repairs it."""
+    found = "audit(data, study=study).rules_with_findings"
+    return "\n".join(
+        [
+            inspect.cleandoc(rule.example),
+            f'assert "{rule.id}" in {found}',
+            "",
+            "# The repair",
+            inspect.cleandoc(rule.repair),
+            f'assert "{rule.id}" not in {found}',
+        ]
+    )
+
 
 def rule_text(rule: Rule) -> str:
-    lines = [
-        f"{rule.id} ({rule.severity})",
-        paragraph(rule.finds, "Finds:  "),
-        paragraph(rule.consequence, "Effect: "),
-        paragraph(rule.fix, "Repair: "),
-    ]
-    if (example := shipped("fixtures") / f"{rule.id}.csv").exists():
-        lines += [
-            "",
-            "A synthetic example:",
-            f"  radcheck audit {example} --id patient --outcome relapse",
-        ]
+    parts = {"Finds:  ": rule.finds, "Effect: ": rule.consequence, "Repair: ": rule.fix}
+    parts["Method: "] = rule.method
+    lines = [f"{rule.id} ({rule.severity})"]
+    lines += [paragraph(text, lead) for lead, text in parts.items() if text]
+    if rule.example:
+        script = f"{EXAMPLE_SETUP}\n\n# The fault\n{example_of(rule)}"
+        lines += ["", "An example", textwrap.indent(script, "  ")]
+    if (example := shipped("fixtures") / f"{rule.id}.toml").exists():
+        lines += ["", "A synthetic file that shows it", f"  radcheck audit --study {example}"]
     return "\n".join(lines)
+
+
+def rules_page(rules: Iterable[Rule]) -> str:
+    """The manual's page of rules, as Markdown."""
+    rules = list(rules)
+    table = [f"| [`{each.id}`](#{each.id}) | {each.severity} | {each.finds} |" for each in rules]
+    blocks = [
+        "# Rules",
+        "<!-- Written from the rules' own text by `python docs/write_rules.py`. -->",
+        "The rules of [`radcheck audit`](audit.md), most harmful first, with their usual "
+        "severity.\n`radcheck explain RULE` prints the same text.",
+        "\n".join(["| Rule | Severity | Finds |", "|---|---|---|", *table]),
+        "Each example starts afresh from this:",
+        f"```python\n{EXAMPLE_SETUP}\n```",
+    ]
+    for rule in rules:
+        parts = {"Finds": rule.finds, "Effect": rule.consequence, "Repair": rule.fix}
+        parts["Method"] = rule.method
+        blocks.append(f"## {rule.id}")
+        blocks += [
+            textwrap.fill(f"**{name}.** {text}", 100, break_on_hyphens=False)
+            for name, text in parts.items()
+        ]
+        blocks.append(f"```py\n{example_of(rule)}\n```")
+    return "\n\n".join(blocks) + "\n"
 
 
 def contract_text(contract: Contract) -> str:

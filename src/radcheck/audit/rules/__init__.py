@@ -1,28 +1,51 @@
-"""The one list of rules, most harmful first."""
+"""The one list of rules, most harmful first. Each is in the module of its name."""
 
-from radcheck.audit.rules import (
-    censored_value,
-    confusable_fields,
-    constant_column,
-    few_events,
-    outside_population,
-    repeated_subjects,
-    schema_violation,
-    structural_missingness,
-    text_in_numeric,
+from importlib import import_module
+
+from radcheck.audit.rule import Rule
+
+_BY_HARM = (
+    "schema-violation",
+    "split-overlap",
+    "outcome-proxy",
+    "post-decision-predictor",
+    "censoring-ignored",
+    "invalid-follow-up",
+    "missing-code",
+    "mixed-units",
+    "censored-value",
+    "text-in-numeric",
+    "immortal-time",
+    "censored-dropped",
+    "informative-missingness",
+    "identifier-predictor",
+    "duplicate-rows",
+    "repeated-subjects",
+    "join-loss",
+    "implausible-value",
+    "contradiction",
+    "site-confounding",
+    "few-events",
+    "no-skill",
+    "miscalibrated",
+    "competing-events",
+    "delayed-entry",
+    "confounding-by-indication",
+    "complete-case-loss",
+    "distribution-shift",
+    "prescaled",
+    "imputed-constant",
+    "structural-missingness",
+    "outside-population",
+    "follow-up-intensity",
+    "non-proportional-hazards",
+    "inconsistent-levels",
+    "confusable-fields",
+    "duplicate-column",
+    "collinearity",
+    "constant-column",
 )
 
-RULES = {
-    module.RULE.id: module.RULE
-    for module in (
-        schema_violation,
-        censored_value,
-        text_in_numeric,
-        repeated_subjects,
-        few_events,
-        structural_missingness,
-        outside_population,
-        confusable_fields,
-        constant_column,
-    )
+RULES: dict[str, Rule] = {
+    name: import_module(f"{__name__}.{name.replace('-', '_')}").RULE for name in _BY_HARM
 }

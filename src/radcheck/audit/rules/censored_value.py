@@ -1,7 +1,8 @@
 from collections.abc import Iterator
 
 from radcheck.audit.phrases import listed
-from radcheck.audit.rule import Rule, Sighting, Study
+from radcheck.audit.rule import Rule, Sighting
+from radcheck.audit.study import Study
 from radcheck.audit.tally import Tally
 from radcheck.findings import Severity
 from radcheck.records import State
@@ -14,8 +15,7 @@ def look(study: Study) -> Iterator[Sighting]:
         if cells := column.distinct(State.CENSORED):
             bounds = sorted({(cell.bound or 0.0, cell.direction) for cell in cells.values()})
             texts = tuple(f"'{direction}{bound:.12g}'" for bound, direction in bounds)
-            for code in cells:
-                by_bounds.setdefault(texts, Tally()).add(column, code)
+            by_bounds.setdefault(texts, Tally()).add(column, cells)
     for texts, tally in by_bounds.items():
         yield tally.sighting(f"The bound {listed(texts, 'or')}")
 
@@ -33,4 +33,10 @@ RULE = Rule(
         "category that ends at the bound. Then declare it with censored_at in a schema."
     ),
     look=look,
+    method="A cell counts if it is a comparison and a number, such as >=90, <0.1 or 90+.",
+    example='data["marker"] = data["marker"].astype(str).mask(data["marker"] >= 40, ">=40")',
+    repair="""
+        data["marker_capped"] = data["marker"] == ">=40"
+        data["marker"] = data["marker"].replace(">=40", "40")
+    """,
 )

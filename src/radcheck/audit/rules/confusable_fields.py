@@ -2,8 +2,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from radcheck.audit.phrases import YES_OR_NO, level_names, words_of
-from radcheck.audit.rule import Rule, Sighting, Study
+from radcheck.audit.names import words_of
+from radcheck.audit.phrases import YES_OR_NO, level_names
+from radcheck.audit.rule import Rule, Sighting
+from radcheck.audit.study import Study
 from radcheck.findings import Severity
 from radcheck.records import State
 from radcheck.records.column import Levels
@@ -22,15 +24,17 @@ _SYNONYMS = {"operat": "surg", "op": "surg", "therap": "treat", "tx": "treat", "
 def look(study: Study) -> Iterator[Sighting]:
     families: dict[frozenset[str], dict[str, Levels]] = defaultdict(dict)
     for column in study.undeclared(RULE.id):
-        if column.has(State.LABEL) and not column.has(State.NUMERIC):
-            subject, levels = _subject(column.name), column.levels(_MOST_LEVELS)
-            if subject and levels and len(levels.names) > 1 and not _folded(levels) & YES_OR_NO:
+        variable = study.variables[column.name]
+        if 1 < len(variable.labels) <= _MOST_LEVELS and not column.has(State.NUMERIC):
+            subject, levels = _subject(column.name), variable.levels()
+            if subject and not _folded(levels) & YES_OR_NO:
                 families[subject][column.name] = levels
     for family in families.values():
         # Fields with the same levels are repeats: either name finds the level it is meant to.
         if len({_folded(levels) for levels in family.values()}) > 1:
             holdings = "; ".join(
-                f"{name} has {level_names(study, lv, range(len(lv.names)))}"
+                f"{name} has "
+                + level_names(study, lv, range(len(lv.names)), column=study.table[name])
                 for name, lv in family.items()
             )
             yield Sighting(
@@ -65,4 +69,7 @@ RULE = Rule(
         "never takes, and declare each field's levels in a schema."
     ),
     look=look,
+    method="Names are compared once words such as 'type' and 'approach' are taken out.",
+    example='data["treatment_approach"] = rng.choice(["open", "keyhole"], len(data))',
+    repair='data = data.rename(columns={"treatment_approach": "incision"})',
 )

@@ -1,14 +1,20 @@
 from collections.abc import Iterator
 
+from radcheck.audit.names import PROVENANCE
 from radcheck.audit.phrases import counted, listed
-from radcheck.audit.rule import CannotAssess, Rule, Sighting, Study
+from radcheck.audit.rule import CannotAssess, Rule, Sighting
+from radcheck.audit.study import Study
+from radcheck.audit.variables import Variable
 from radcheck.findings import Severity
+
+_TINY = 1e-6
 
 
 def look(study: Study) -> Iterator[Sighting]:
     if study.table.rows < 2:
         raise CannotAssess("With one row, every column is constant.")
-    names = [column.name for column in study.undeclared(RULE.id) if column.is_constant]
+    columns = [column for column in study.undeclared(RULE.id) if column.name not in PROVENANCE]
+    names = [column.name for column in columns if column.is_constant]
     if names:
         verb = "take" if names[1:] else "takes"
         yield Sighting(
@@ -17,6 +23,16 @@ def look(study: Study) -> Iterator[Sighting]:
             f"{counted(len(names), 'column')} {verb} at most one value "
             f"in {study.table.rows} rows: {listed(names)}.",
         )
+    noise = [c.name for c in columns if _is_rounding_noise(study.variables[c.name])]
+    if noise:
+        yield Sighting(noise, len(noise), f"Only rounding noise varies in {listed(noise)}.")
+
+
+def _is_rounding_noise(variable: Variable) -> bool:
+    if not variable.is_continuous:
+        return False
+    low, high = variable.values[[0, -1]].tolist()
+    return bool(-_TINY < low < 0 < high < _TINY or high - low < _TINY**2 * abs(high))
 
 
 RULE = Rule(
@@ -32,4 +48,10 @@ RULE = Rule(
         "To keep it, declare its one level in a schema."
     ),
     look=look,
+    method=(
+        "Rounding noise is numbers of both signs within 1e-6 of zero, or equal to 12 digits. An "
+        "extractor's diagnostics are meant to be constant, and are passed over."
+    ),
+    example='data["consented"] = "yes"',
+    repair='data = data.drop(columns="consented")',
 )

@@ -1,44 +1,73 @@
 from collections.abc import Iterator
 
+from radcheck.audit import design
+from radcheck.audit.modelling import parameters_of
 from radcheck.audit.phrases import counted, level_names
-from radcheck.audit.rule import CannotAssess, Rule, Sighting, Study
+from radcheck.audit.rule import CannotAssess, Rule, Sighting
+from radcheck.audit.study import Study
+from radcheck.audit.variables import Variable
 from radcheck.findings import Severity
-from radcheck.records.cells import means_unknown
+from radcheck.reference.arrays import Flags
 
-_FEWEST_EVENTS = 50
-_EVENTS_PER_PARAMETER = 10
-_MOST_NUMBERED_CLASSES, _MOST_NAMED_CLASSES = 10, 100
+_FEWEST_EVENTS, _FEWEST_IN_A_TEST_SET = 50, 20
+_EVENTS_PER_PARAMETER, _EVENTS_PER_COLUMN = 10, 5
 
 
 def look(study: Study) -> Iterator[Sighting]:
-    outcome = study.outcome
-    if outcome is None:
+    plan = study.plan
+    if plan.outcome is None and plan.event is None:
         raise CannotAssess("Name the outcome column with --outcome.")
-    most = _MOST_NUMBERED_CLASSES if outcome.is_measurement else _MOST_NAMED_CLASSES
-    classes = outcome.levels(most)
-    if classes is None:
-        raise CannotAssess(f"{outcome.name} takes over {most} values, so has no events.")
-    answered = [at for at, name in enumerate(classes.names) if not means_unknown(name)]
-    if len(answered) < 2:
+    if plan.outcome and study.outcome is not study.column(plan.event):
+        yield from _classes(study, study.variable(plan.outcome))
+    if plan.event:
+        coding = design.event_coding(study)
+        cause, name = coding.cause_by_row(), coding.variable.name
+        if not (cause == 1).any():
+            yield Sighting([name], 0, f"{name} records no event.", severity=Severity.ERROR)
+        else:
+            yield from _too_few(study, name, f"The event in {name}", cause == 1, cause >= 0)
+
+
+def _classes(study: Study, outcome: Variable) -> Iterator[Sighting]:
+    if not design.has_classes(outcome):
+        raise CannotAssess(f"{outcome.name} takes many values, so has no events.")
+    if len(outcome.counts) < 2:
         message = f"{outcome.name} has fewer than two classes, so there is nothing to predict."
         yield Sighting([outcome.name], 0, message, severity=Severity.ERROR)
         return
-    rarest = min(answered, key=lambda level: classes.counts[level])
-    events = int(classes.counts[rarest])
-    if events < _FEWEST_EVENTS:
+    rarest = int(outcome.counts.argmin())
+    name = level_names(study, outcome.levels(), [rarest], column=outcome.column)
+    what = f"The rarest class of {outcome.name}, {name},"
+    yield from _too_few(study, outcome.name, what, outcome.codes == rarest, outcome.codes >= 0)
+
+
+def _too_few(study: Study, name: str, what: str, events: Flags, known: Flags) -> Iterator[Sighting]:
+    test = design.held_out(study) if design.is_split(study) else None
+    training = known & test.others if test else known
+    count = int((events & training).sum())
+    parameters = sum(map(parameters_of, study.predictors))
+    stated = bool(study.plan.predictors)
+    needed = parameters * (_EVENTS_PER_PARAMETER if stated else _EVENTS_PER_COLUMN)
+    if count < max(_FEWEST_EVENTS, needed):
         yield Sighting(
-            [outcome.name],
-            events,
-            f"The rarest class of {outcome.name}, {level_names(study, classes, [rarest])}, has "
-            f"{events} of {classes.counts[answered].sum()} rows. At {_EVENTS_PER_PARAMETER} "
-            f"events each, that supports {counted(events // _EVENTS_PER_PARAMETER, 'parameter')}.",
+            [name],
+            count,
+            f"{what} has {count} of {training.sum()} {'training ' * bool(test)}rows. At "
+            f"{_EVENTS_PER_PARAMETER} events each, that supports "
+            f"{counted(count // _EVENTS_PER_PARAMETER, 'parameter')}; the "
+            f"{'predictors have' if stated else 'table offers'} {parameters}.",
         )
+    if test and (tested := known & test.group).any():
+        count = int((events & tested).sum())
+        if count < _FEWEST_IN_A_TEST_SET:
+            message = f"{what} has {count} of {tested.sum()} test rows, too few to measure skill."
+            yield Sighting([name], count, message, severity=None if count else Severity.ERROR)
 
 
 RULE = Rule(
     id="few-events",
     severity=Severity.WARNING,
-    finds=f"An outcome whose rarest class has fewer than {_FEWEST_EVENTS} rows.",
+    finds="Too few events for the parameters, or for a test set.",
     consequence=(
         "The rarest class, not the number of rows, limits what can be learned. Coefficients "
         "overfit, and a test split holds too few events for its AUC to mean much."
@@ -48,4 +77,14 @@ RULE = Rule(
         "the bootstrap in place of one split. Report intervals."
     ),
     look=look,
+    method=(
+        f"It asks for {_FEWEST_EVENTS} training events, {_EVENTS_PER_PARAMETER} for each parameter "
+        f"of the stated predictors (without them, {_EVENTS_PER_COLUMN} for each that the table "
+        f"offers), and {_FEWEST_IN_A_TEST_SET} in a test set. These are floors, not a sample size."
+    ),
+    example="""
+        data["early_relapse"] = rng.random(len(data)) < 0.05
+        study["outcome"] = "early_relapse"
+    """,
+    repair='study["outcome"] = "relapse"',
 )

@@ -2,28 +2,45 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from radcheck.audit import design
+from radcheck.audit.matching import repeats, whole_rows
 from radcheck.audit.phrases import counted
-from radcheck.audit.rule import CannotAssess, Rule, Sighting, Study
+from radcheck.audit.rule import Rule, Sighting
+from radcheck.audit.study import Study
 from radcheck.findings import Severity
+from radcheck.reference.study_design import effective_sample_size
 
 
 def look(study: Study) -> Iterator[Sighting]:
-    if study.id is None:
-        raise CannotAssess("Name the patient identifier with --id.")
-    if study.declares(RULE.id, study.id):
+    found = design.subjects(study)
+    if study.id is None or study.declares(RULE.id, study.id):
         return
-    subjects = study.id.identities
-    known = subjects >= 0
-    if not known.any():
-        raise CannotAssess(f"{study.id.name} is empty.")
-    rows_of = np.bincount(subjects[known])
-    repeated = known & (rows_of[subjects] > 1)
+    if study.plan.unit.casefold() not in ("patient", "subject", "participant", "person"):
+        return
+    # A subject on both sides of a split is the business of split-overlap.
+    side = design.held_out(study).group if design.is_split(study) else 0
+    within = np.where(found.codes < 0, -1, 2 * found.codes + side)
+    # And a row that is there twice is the business of duplicate-rows.
+    if repeats(within).any():
+        within[repeats(2 * whole_rows(study) + side)] = -1
+    repeated = np.isin(within, within[repeats(within)])
     if repeated.any():
+        sizes, icc = found.sizes, design.resemblance(study, found.codes)
+        worth = ""
+        if icc is not None and (sizes > 1).sum() >= 5:
+            worth = (
+                f" At the features' median intraclass correlation of {icc:.2f}, they are worth "
+                f"{effective_sample_size(sizes, icc):.0f} independent rows."
+            )
+        shared = counted(
+            len(np.unique(found.codes[repeated])), "stem" if found.by_stem else "value"
+        )
         yield Sighting(
             [study.id.name],
             int(repeated.sum()),
-            f"{repeated.sum()} rows share {counted(int((rows_of > 1).sum()), 'value')} of "
-            f"{study.id.name}, so {known.sum()} rows hold only {(rows_of > 0).sum()} subjects.",
+            f"{repeated.sum()} rows share {shared} of {study.id.name}"
+            f"{', with only a suffix to tell them apart' * found.by_stem}, so {sizes.sum()} rows "
+            f"hold only {len(sizes)} subjects.{worth}",
             int(repeated.argmax()),
         )
 
@@ -31,14 +48,22 @@ def look(study: Study) -> Iterator[Sighting]:
 RULE = Rule(
     id="repeated-subjects",
     severity=Severity.WARNING,
-    finds="An identifier that occurs in more than one row.",
+    finds="An identifier, or its stem, that occurs in more than one row.",
     consequence=(
         "A split by row puts one patient on both sides, so the model is tested on people it has "
         "seen. Standard errors that assume independent rows are too small."
     ),
     fix=(
         "Split and resample by patient, and use clustered errors or one row a patient. Declare "
-        "the columns that identify a row with unique_key, the patient's first."
+        "what a row is with `unit` in the study file, or with unique_key in a schema."
     ),
     look=look,
+    method=(
+        "S12_1 and S12_2 are one subject if stems have four rows or fewer, if the suffixes read "
+        "like sides or visits, or if the rows of a stem are alike. Otherwise 12 may be a site."
+    ),
+    example="""
+        data["patient"] = [f"synthetic-{row // 2}_{row % 2 + 1}" for row in range(len(data))]
+    """,
+    repair='study["unit"] = "lesion"',
 )

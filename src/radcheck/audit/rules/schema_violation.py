@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from radcheck.audit.phrases import counted, listed
-from radcheck.audit.rule import CannotAssess, Rule, Sighting, Study
+from radcheck.audit.rule import CannotAssess, Rule, Sighting
+from radcheck.audit.study import Study
 from radcheck.findings import Severity
 from radcheck.records import State
 
@@ -32,6 +33,10 @@ def look(study: Study) -> Iterator[Sighting]:
     for part in (schema, *schema.columns.values()):
         # Dropping the rows that fail would hide them.
         part.drop_invalid_rows = False
+    for name in study.table.partial & set(schema.columns):
+        # A test file may hold back its labels, and a join leaves gaps that join-loss reports.
+        column = schema.columns[name]
+        column.nullable = True
     try:
         schema.validate(_frame_for(schema, study), lazy=True)
     except SchemaErrors as raised:
@@ -94,4 +99,11 @@ RULE = Rule(
     consequence="Code written for the declared data will meet values that it does not handle.",
     fix="Correct the data at their source or, if the new values are right, update the schema.",
     look=look,
+    method="Each check that fails is one finding. No cell is quoted.",
+    example="""
+        data = data.rename(columns={"days_observed": "time", "died": "event"})
+        data["event"] += 1
+        study["schema"] = "time-to-event"
+    """,
+    repair='data["event"] -= 1',
 )

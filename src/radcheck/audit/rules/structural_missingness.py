@@ -1,40 +1,61 @@
+from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
-from numpy.typing import NDArray
 
-from radcheck.audit.applicability import Structure, find_structure
+from radcheck.audit.applicability import Structure, structures
 from radcheck.audit.phrases import level_names, listed
-from radcheck.audit.rule import Rule, Sighting, Study
+from radcheck.audit.rule import Rule, Sighting
+from radcheck.audit.study import Study
 from radcheck.findings import Severity
 from radcheck.records import State
+from radcheck.reference.arrays import Flags
 
 
 def look(study: Study) -> Iterator[Sighting]:
-    for found in find_structure(study, study.undeclared(RULE.id)):
-        names = [column.name for column in found.columns]
+    # What the outcome explains gives it away, which is the business of other rules.
+    target = study.column(study.plan.outcome or study.plan.event)
+    by_cause: dict[tuple[str, State, bytes], list[tuple[Structure, list[str]]]] = defaultdict(list)
+    for found in structures(study):
+        names = [c.name for c in found.columns if not study.declares(RULE.id, c)]
+        if names and found.driver is not target:
+            by_cause[found.driver.name, found.state, found.explaining.tobytes()].append(
+                (found, names)
+            )
+    for alike in by_cause.values():
+        found = alike[0][0]
+        names = [name for _, some in alike for name in some]
         absence = "not applicable" if found.state is State.NOT_APPLICABLE else "empty"
+        driver = found.driver.name
         inside, outside = (
-            _share(study, found, found.explaining),
-            _share(study, found, ~found.explaining),
+            _share(study, [each for each, _ in alike], chosen)
+            for chosen in (found.explaining, ~found.explaining)
         )
+        if found.driver is study.id:
+            where = f"where {driver} starts in one way, and in {outside[0]} where it does not"
+        else:
+            where = f"where {driver} is {inside[1]}, and in {outside[0]} where it is {outside[1]}"
         yield Sighting(
-            columns=[*names, found.driver.name],
-            count=int(found.absent.sum()) * len(names),
+            columns=[*names, driver],
+            count=sum(int(each.absent.sum()) * len(some) for each, some in alike),
             message=(
-                f"{listed(names)} {'are' if names[1:] else 'is'} {absence} in {inside[0]} rows "
-                f"where {found.driver.name} is {inside[1]}, "
-                f"and in {outside[0]} where it is {outside[1]}."
+                f"{listed(names)} {'are' if names[1:] else 'is'} {absence} "
+                f"in {inside[0]} rows {where}."
             ),
             first_row=int(found.absent.argmax()),
         )
 
 
-def _share(study: Study, found: Structure, chosen: NDArray[np.bool_]) -> tuple[str, str]:
+def _share(study: Study, alike: list[Structure], chosen: Flags) -> tuple[str, str]:
     """ "70 of 70", and the levels that it counts."""
-    counts = found.levels.counts
-    share = f"{found.absent_by_level[chosen].sum()} of {counts[chosen].sum()}"
-    return share, level_names(study, found.levels, np.flatnonzero(chosen).tolist(), "or")
+    found = alike[0]
+    absent = sorted({int(each.absent_by_level[chosen].sum()) for each in alike})
+    span = f"{absent[0]} to {absent[-1]}" if absent[1:] else absent[0]
+    levels = np.flatnonzero(chosen).tolist()
+    return (
+        f"{span} of {found.levels.counts[chosen].sum()}",
+        level_names(study, found.levels, levels, "or", column=found.driver),
+    )
 
 
 RULE = Rule(
@@ -47,7 +68,15 @@ RULE = Rule(
     ),
     fix=(
         "Analyse the field only where it applies, or enter it as an interaction with the other "
-        "field. Write not_applicable in those cells, and declare it with not_applicable_when."
+        "field. Declare it in a schema with not_applicable_when or missing_when."
     ),
     look=look,
+    method=(
+        "Every category of up to 12 levels is tried, and the prefix of the id. A pattern counts "
+        "only if chance is unlikely to give it anywhere in the table."
+    ),
+    example='data.loc[data["treatment_type"] == "ablation", "margin_mm"] = None',
+    repair="""
+        data = data[data["treatment_type"] == "resection"]
+    """,
 )

@@ -1,9 +1,10 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from radcheck.audit.applicability import find_structure
+from radcheck.audit.applicability import explained_as_not_applicable
 from radcheck.audit.phrases import may_quote
-from radcheck.audit.rule import Rule, Sighting, Study
+from radcheck.audit.rule import Rule, Sighting
+from radcheck.audit.study import Study
 from radcheck.audit.tally import Tally
 from radcheck.findings import Severity
 from radcheck.records import State
@@ -15,8 +16,7 @@ _MOST_TEXTS_NAMED = 5
 def look(study: Study) -> Iterator[Sighting]:
     columns = [column for column in study.undeclared(RULE.id) if column.is_measurement]
     # A "not applicable" that another column explains is structural-missingness instead.
-    marked = [column for column in columns if column.has(State.NOT_APPLICABLE)]
-    explained = {column for each in find_structure(study, marked) for column in each.columns}
+    explained = explained_as_not_applicable(study)
 
     tallies: dict[str, Tally] = defaultdict(Tally)
     spelled: dict[str, str] = {}
@@ -32,7 +32,7 @@ def look(study: Study) -> Iterator[Sighting]:
                 study, texts[code], column.codes == code, among_numbers=True
             ):
                 what = f"The text '{texts[code]}'"
-            tallies[spelled.setdefault(what.casefold(), what)].add(column, code)
+            tallies[spelled.setdefault(what.casefold(), what)].add(column, [code])
     for what, tally in tallies.items():
         yield tally.sighting(what)
 
@@ -50,4 +50,13 @@ RULE = Rule(
         "Then declare the text with allowed_sentinels in a schema."
     ),
     look=look,
+    method=(
+        "A column holds numbers if they outnumber its words. A 'not applicable' that another "
+        "column explains is left to structural-missingness."
+    ),
+    example='data["stay_days"] = data["stay_days"].astype(str).mask(data.index < 3, "transferred")',
+    repair="""
+        data["transferred"] = data["stay_days"] == "transferred"
+        data["stay_days"] = data["stay_days"].mask(data["transferred"])
+    """,
 )

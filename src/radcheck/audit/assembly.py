@@ -1,0 +1,100 @@
+"""Read the files that a plan names, and make one study of them."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from radcheck.audit.plan import Join, Plan
+from radcheck.audit.study import Linked, Study
+from radcheck.errors import InputError
+from radcheck.records import Table, read_table
+from radcheck.records.column import ABSENT
+from radcheck.records.combine import stacked, widened
+from radcheck.records.encoded import encode
+
+if TYPE_CHECKING:
+    from pandera.pandas import DataFrameSchema
+
+
+def assemble(plan: Plan) -> Study:
+    if plan.data is None:
+        raise InputError("Name the data, as an argument or as `data` in the study file.")
+    table, test_rows = _as_table(plan.data, plan, plan.sheet), 0
+    if plan.test is not None:
+        test = _as_table(plan.test, plan, plan.test_sheet or plan.sheet)
+        if not {name.casefold() for name in table.names} & {name.casefold() for name in test.names}:
+            raise InputError("The test set has no column in common with the data.")
+        table, test_rows = stacked(table, test), test.rows
+    linked = []
+    for join in plan.joins:
+        linked.append(link := _link(table, join, plan))
+        if not join.many:
+            partner = np.full(max(link.own_codes.max(), link.codes.max()) + 2, -1)
+            partner[link.codes] = np.arange(link.table.rows)
+            partner[-1] = -1
+            table = widened(table, link.table, partner[link.own_codes], without=link.key)
+    schema = None if plan.pandera is None else _as_schema(plan.pandera)
+    study = Study(table, plan, schema, test_rows, tuple(linked))
+    _check_roles(study)
+    return study
+
+
+def _check_roles(study: Study) -> None:
+    """A misspelt name is an error even if no rule would come to ask for it."""
+    plan = study.plan
+    claims = {"identifier": [plan.id], "outcome": [plan.outcome or plan.event], "time": plan.time}
+    taken: dict[str, str] = {}
+    for role, names in claims.items():
+        for name in (study.table[name].name for name in names if name is not None):
+            if taken.setdefault(name, role) != role:
+                raise InputError(f"{name} cannot be both the {taken[name]} and the {role}.")
+    others = [plan.exposure, plan.visits, *plan.dated, *plan.confounders, *plan.predictors]
+    others += [name for each in plan.ranges for name in each.columns]
+    study.matching([*study.roles, *(name for name in others if name is not None)])
+
+
+def _link(table: Table, join: Join, plan: Plan) -> Linked:
+    other = _as_table(join.file, plan, join.sheet)
+    if (on := join.on or plan.id) is None:
+        raise InputError("A join needs its key: give `on`, or the study's `id`.")
+    own_key = table[on]
+    try:
+        key = other[join.key or on]
+    except InputError as error:
+        raise InputError(f"{other.file or 'A joined table'}: {error} Name it with `key`.") from None
+    # As written, because that is how the study's own merge will compare them.
+    same = encode(pa.chunked_array([own_key.distinct_texts, key.distinct_texts])).indices.to_numpy()
+    own_codes, codes = (
+        np.where(column.in_state(*ABSENT), -1, part).astype(np.intp)[column.codes]
+        for column, part in zip(
+            (own_key, key), np.split(same, [len(own_key.distinct_texts)]), strict=True
+        )
+    )
+    return Linked(join, other, own_key, key, own_codes, codes)
+
+
+def _as_table(data: object, plan: Plan, sheet: str | None) -> Table:
+    if isinstance(data, Table):
+        return data
+    if isinstance(data, pd.DataFrame):
+        return Table.from_frame(data, decimal=plan.decimal, dates=plan.dates)
+    if isinstance(data, str | os.PathLike):
+        return read_table(
+            data, decimal=plan.decimal, encoding=plan.encoding, sheet=sheet, dates=plan.dates
+        )
+    raise InputError(f"Expected a path or a pandas data frame, not {type(data).__name__}.")
+
+
+def _as_schema(schema: object) -> DataFrameSchema:
+    from radcheck.checks.loading import as_schema, load_schema
+
+    found = load_schema(schema) if isinstance(schema, str | Path) else as_schema(schema)
+    if found is None:
+        raise InputError(f"Expected a Pandera schema or its name, not {type(schema).__name__}.")
+    return found

@@ -1,0 +1,130 @@
+"""Whether two groups of rows differ, by a margin that matters and that chance does not explain.
+
+Effects are on the scale of a standardised mean difference. Chances are natural logarithms of
+upper bounds on p-values, so that tiny ones stay exact and a correction is an addition.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from statistics import NormalDist
+
+import numpy as np
+
+from radcheck.audit.variables import Kind, Variable
+from radcheck.reference.arrays import Flags, Integers
+
+FALSE_ALARMS = 0.01
+"""The chance that a rule reports anything in a table where nothing is going on."""
+
+_FEW_LEVELS, _FEWEST_FOR_RANKS = 12, 5
+
+
+@dataclass(frozen=True)
+class Difference:
+    variable: Variable
+    log_chance: float
+    effect: float
+    """Positive if the group has higher values, or more of `level`."""
+    level: int | None = None
+    """The level whose share differs. None if it is the ranks that do."""
+    auc: float = 0.5
+
+
+def log_choose(n: int, k: int) -> float:
+    return math.lgamma(n + 1) - math.lgamma(k + 1) - math.lgamma(n - k + 1)
+
+
+def log_tail(both: int, marked: int, group: int, rows: int) -> float:
+    """Fisher's exact test: an overlap as far as `both` from what chance gives, on either side.
+
+    The hypergeometric terms fall ever faster, so a geometric series bounds their sum.
+    """
+    if both * rows < marked * group:
+        both, group = marked - both, rows - group
+    neither = rows - marked - group + both
+    ratio = (marked - both) * (group - both) / ((both + 1) * (neither + 1))
+    if ratio >= 1:
+        return 0.0
+    term = log_choose(group, both) + log_choose(rows - group, marked - both)
+    return min(0.0, term - log_choose(rows, marked) - math.log1p(-ratio) + math.log(2))
+
+
+def log_normal_tail(z: float) -> float:
+    """Both tails of the standard normal."""
+    z = abs(z)
+    return math.log(math.erfc(z / math.sqrt(2))) if z < 30 else -z * z / 2
+
+
+def cohens_h(share: float, other: float) -> float:
+    return 2 * (math.asin(math.sqrt(share)) - math.asin(math.sqrt(other)))
+
+
+def share_difference(both: int, marked: int, group: int, rows: int) -> tuple[float, float]:
+    """The chance and the effect, for `marked` rows falling unevenly in and out of a group."""
+    if not 0 < group < rows:
+        return 0.0, 0.0
+    effect = cohens_h(both / group, (marked - both) / (rows - group))
+    return log_tail(both, marked, group, rows), effect
+
+
+class Contrast:
+    """A group of rows against the others of `among`."""
+
+    def __init__(self, group: Flags, among: Flags | None = None) -> None:
+        self.group = group if among is None else group & among
+        self.others = ~group if among is None else ~group & among
+        self._inside = np.flatnonzero(self.group)
+        self._left_out = np.flatnonzero(~(self.group | self.others))
+
+    def tally(self, variable: Variable) -> tuple[Integers, Integers]:
+        """Rows at each level, in the group and in all."""
+
+        def count(rows: Integers) -> Integers:
+            levels = variable.level_of[variable.column.codes[rows]]
+            return np.bincount(levels + 1, minlength=len(variable.counts) + 1)[1:]
+
+        everyone = variable.counts - count(self._left_out) if len(self._left_out) else None
+        return count(self._inside), variable.counts if everyone is None else everyone
+
+    def ranks(self, variable: Variable) -> Difference:
+        """The Wilcoxon-Mann-Whitney test, with ties."""
+        return _rank_difference(variable, *self.tally(variable))
+
+    def difference(self, variable: Variable) -> Difference:
+        """The strongest evidence of a difference, corrected for the ways in which it was sought."""
+        inside, counts = self.tally(variable)
+        group, rows = int(inside.sum()), int(counts.sum())
+        if variable.kind is Kind.TEXT or not 0 < group < rows:
+            return Difference(variable, 0.0, 0.0)
+        # Where most values are tied a rank sum is far from normal, and an exact test takes over.
+        tied = counts[variable.commonest] > 0.6 * rows
+        found = []
+        if variable.is_ordered and len(counts) > 2 and not tied:
+            found.append(_rank_difference(variable, inside, counts))
+        levels: Iterable[int] = [variable.commonest] * bool(tied)
+        if len(counts) == 2:
+            levels = [1]
+        elif not variable.is_ordered or len(counts) <= _FEW_LEVELS:
+            levels = np.flatnonzero(counts >= 5).tolist()
+        for level in levels:
+            evidence = share_difference(int(inside[level]), int(counts[level]), group, rows)
+            found.append(Difference(variable, *evidence, level))
+        best = min(found, key=lambda each: each.log_chance, default=Difference(variable, 0.0, 0.0))
+        return replace(best, log_chance=best.log_chance + math.log(max(len(found), 1)))
+
+
+def _rank_difference(variable: Variable, inside: Integers, counts: Integers) -> Difference:
+    group, rows = int(inside.sum()), int(counts.sum())
+    if min(group, rows - group) < _FEWEST_FOR_RANKS:
+        return Difference(variable, 0.0, 0.0)
+    ranks = np.cumsum(counts) - (counts + rows) / 2
+    total, pairs = float(inside @ ranks), group * (rows - group)
+    variance = pairs * float(counts @ (ranks * ranks)) / (rows * (rows - 1))
+    if not variance:
+        return Difference(variable, 0.0, 0.0)
+    auc = 0.5 + total / pairs
+    effect = math.sqrt(2) * NormalDist().inv_cdf(min(max(auc, 1e-6), 1 - 1e-6))
+    return Difference(variable, log_normal_tail(total / math.sqrt(variance)), effect, None, auc)

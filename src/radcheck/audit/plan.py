@@ -1,0 +1,234 @@
+"""What a study says about itself. The study file, the flags and `audit()` share these names."""
+
+from __future__ import annotations
+
+import os
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self, get_args
+
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    ValidationError,
+    model_validator,
+)
+
+from radcheck.errors import InputError, unknown
+
+FORMAT = 1
+MOST_BYTES = 8 * 1024**2
+
+
+def _as_list(value: object) -> object:
+    return [value] if isinstance(value, str | int | float | os.PathLike) else value
+
+
+def _as_text(value: object) -> object:
+    return str(value) if isinstance(value, int | float) else value
+
+
+Name = Annotated[str, BeforeValidator(_as_text)]
+Names = Annotated[tuple[Name, ...], BeforeValidator(_as_list)]
+Prose = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+Duration = Annotated[float, Field(gt=0, allow_inf_nan=False, strict=True)]
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+
+class Join(_Section):
+    file: Any
+    on: Name | None = None
+    """The key here, by default `id`."""
+    key: Name | None = None
+    """The key there, if its name differs."""
+    many: bool = False
+    """Whether a key may have several rows there. Such a table is compared, not merged."""
+    sheet: Name | None = None
+
+
+class Range(_Section):
+    columns: Names
+    low: float = float("-inf")
+    high: float = float("inf")
+    unit: str = ""
+    source: str = "the study file"
+
+    @model_validator(mode="after")
+    def _is_not_empty(self) -> Self:
+        if not self.low <= self.high:
+            raise ValueError("`low` is above `high`")
+        return self
+
+
+class Check(_Section):
+    require: Prose
+    when: Prose | None = None
+    name: Prose | None = None
+
+
+class Waiver(_Section):
+    rule: str
+    reason: Prose
+    columns: Names = ()
+    count: int | None = None
+    """The most cells or rows that it covers."""
+
+
+class Plan(_Section):
+    format: int = FORMAT
+    description: str = ""
+
+    data: Any = None
+    test: Any = None
+    pandera: Any = Field(None, alias="schema")
+    rules: Annotated[tuple[Any, ...], BeforeValidator(_as_list)] = ()
+    sheet: Name | None = None
+    test_sheet: Name | None = None
+    encoding: str | None = None
+    decimal: Literal[".", ","] | None = None
+    dates: Literal["day-first", "month-first"] | None = None
+
+    id: Name | None = None
+    unit: Prose = "patient"
+    site: Name | None = None
+    population: Names = ()
+    split: Name | None = None
+    test_level: Names = ()
+
+    outcome: Name | None = None
+    time: Names = ()
+    event: Name | None = None
+    event_level: Names = ()
+    censored_level: Names = ()
+    competing: Name | None = None
+    origin: Name | None = None
+    entry: Name | None = None
+    horizon: Duration | None = None
+    dated: Names = ()
+    visits: Name | None = None
+
+    exposure: Name | None = None
+    exposure_time: Name | None = None
+    landmark: Duration | None = None
+    confounders: Names = ()
+    prediction: Names = ()
+
+    timeline: Names = ()
+    decision: Name | None = None
+    predictors: dict[str, str] = {}
+    """Columns or patterns, each with when it becomes known, or "" if that is not stated."""
+
+    joins: tuple[Join, ...] = ()
+    ranges: tuple[Range, ...] = ()
+    checks: tuple[Check, ...] = ()
+    waivers: tuple[Waiver, ...] = ()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _allow_a_list_of_predictors(cls, given: dict[str, Any]) -> dict[str, Any]:
+        named = _as_list(given.get("predictors", {}))
+        if isinstance(named, list | tuple):
+            return given | {"predictors": dict.fromkeys(map(str, named), "")}
+        return given | {"predictors": _flattened(named)} if isinstance(named, dict) else given
+
+    @model_validator(mode="after")
+    def _agrees_with_itself(self) -> Self:
+        if self.test is not None and self.split:
+            raise ValueError("give `test` or `split`, not both")
+        for name, moment in self.predictors.items():
+            if name in _keys(Plan) and moment not in ("", self.decision, *self.timeline):
+                raise ValueError(f"`{name}` belongs above the first [heading]")
+        for name, moment in {"decision": self.decision, **self.predictors}.items():
+            if moment and self.timeline and moment not in self.timeline:
+                raise ValueError(f"{name}: {unknown('moment called', moment, self.timeline)}")
+        return self
+
+
+def load_plan(
+    study: str | os.PathLike[str] | Mapping[str, Any] | None, settings: Mapping[str, Any]
+) -> Plan:
+    """The study's settings, with those given directly taking precedence."""
+    given = {name: value for name, value in settings.items() if value is not None}
+    if study is None or isinstance(study, Mapping):
+        return _validated({**(study or {}), **given})
+    try:
+        stated = _read(Path(study))
+        _validated(stated)
+    except InputError as error:
+        raise InputError(f"{study}: {error}") from None
+    return _validated(stated | given)
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        if path.stat().st_size > MOST_BYTES:
+            raise InputError(f"A study file is limited to {MOST_BYTES >> 20} MiB.")
+        stated = tomllib.loads(path.read_text("utf-8-sig"))
+    except OSError as error:
+        raise InputError(f"{error.strerror}.") from None
+    except (tomllib.TOMLDecodeError, UnicodeError, RecursionError) as error:
+        raise InputError(f"This is not valid UTF-8 TOML: {error}.") from None
+    if "format" not in stated:
+        raise InputError(f"Start the file with the line: format = {FORMAT}")
+    if stated["format"] != FORMAT:
+        raise InputError(f"This radcheck reads format {FORMAT}, not {stated['format']!r}.")
+
+    def beside(name: object) -> object:
+        if not isinstance(name, str):
+            raise InputError(f"A file's name goes in quotes, and {name!r} is not one.")
+        return path.parent / name
+
+    for key in {"data", "test", "schema"} & set(stated):
+        if key != "schema" or str(stated[key]).endswith(".py"):
+            stated[key] = beside(stated[key])
+    if isinstance(rules := _as_list(stated.get("rules", [])), list):
+        stated["rules"] = [beside(name) for name in rules]
+    for join in stated["joins"] if isinstance(stated.get("joins"), list) else ():
+        if isinstance(join, dict) and "file" in join:
+            join["file"] = beside(join["file"])
+    return stated
+
+
+def _validated(settings: dict[str, Any]) -> Plan:
+    try:
+        return Plan.model_validate(settings)
+    except ValidationError as raised:
+        raise InputError(" ".join(map(_explained, raised.errors()[:3]))) from None
+
+
+def _explained(error: Any) -> str:
+    *above, last = error["loc"] or [""]
+    section: type[BaseModel] = Plan
+    where = ""
+    if len(above) == 2 and above[0] in ("joins", "ranges", "checks", "waivers"):
+        section = get_args(Plan.model_fields[above[0]].annotation)[0]
+        where = f"[[{above[0]}]] number {above[1] + 1}: "
+    if error["type"] == "extra_forbidden":
+        if section is not Plan and last in _keys(Plan):
+            return f"{where}`{last}` belongs above the first [heading]."
+        return f"{where}{unknown('setting', last, _keys(section))}"
+    if error["type"] in ("missing", "string_too_short"):
+        return f"{where}`{last}` is required, and cannot be empty."
+    key = last if where else ".".join(part for part in error["loc"] if isinstance(part, str))
+    message = error["msg"].removeprefix("Value error, ").replace("a valid tuple", "a list")
+    return f"{where}{f'`{key}`: ' if key else ''}{message.rstrip('.')}."
+
+
+def _keys(section: type[BaseModel]) -> list[str]:
+    return [field.alias or name for name, field in section.model_fields.items()]
+
+
+def _flattened(nested: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+    """TOML reads the unquoted name `lab.value` as a table within a table."""
+    flat: dict[str, Any] = {}
+    for key, value in nested.items():
+        name = f"{prefix}{key}"
+        flat |= _flattened(value, f"{name}.") if isinstance(value, dict) else {name: value}
+    return flat

@@ -1,0 +1,49 @@
+"""A study's predictions beside what happened, in the test rows if it has any."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from radcheck.audit import design
+from radcheck.audit.rule import CannotAssess
+from radcheck.audit.study import Study
+from radcheck.audit.variables import Kind
+from radcheck.reference.arrays import Floats, Integers
+
+_FEWEST_EACH_WAY = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    name: str
+    score: Floats
+    cause: Integers
+    time: Floats | None
+    """None for a yes-or-no outcome."""
+
+    @property
+    def are_probabilities(self) -> bool:
+        return bool(self.score.min() >= 0 and self.score.max() <= 1 and (self.score % 1).any())
+
+
+def scored(study: Study) -> Iterator[Scored]:
+    if not study.plan.prediction:
+        raise CannotAssess("Name the column of predicted risks with --prediction.")
+    for variable in map(study.variable, study.plan.prediction):
+        if variable.kind is not Kind.NUMBER:
+            raise CannotAssess(f"{variable.name} does not hold numbers.")
+        usable = variable.codes >= 0
+        usable &= design.held_out(study).group if design.is_split(study) else True
+        if study.plan.time and study.plan.event and not study.plan.outcome:
+            seen = design.follow_up(study).where(usable)
+            found = Scored(variable.name, variable.numbers[seen.rows], seen.cause, seen.time)
+            fewest = seen.event.sum()
+        else:
+            cause = design.outcome_coding(study).cause_by_row()
+            usable &= cause >= 0
+            found = Scored(variable.name, variable.numbers[usable], cause[usable], None)
+            fewest = min((found.cause == 1).sum(), (found.cause != 1).sum())
+        if fewest < _FEWEST_EACH_WAY:
+            raise CannotAssess(f"Too few rows have {variable.name} and each outcome.")
+        yield found

@@ -1,0 +1,96 @@
+"""Recognise a clinical measurement, and its unit, from its name and its median."""
+
+from __future__ import annotations
+
+import re
+import tomllib
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from radcheck.audit.names import Words, phrase_of, words_of
+from radcheck.audit.variables import Variable
+from radcheck.reference.arrays import Flags
+
+# With any of these in its name, a column is derived from the measurement, or is about it.
+_DERIVED = Words(
+    r"change|delta|diff\w*|drop|loss|gain|decline|slope|ratio|log|ln|z|scaled|std|sd|var\w*|norm\w*"
+    r"|cent\w+|percentile|group|cat\w*|class|high|low|flag|missing|truncated|days?|date|time|urin\w+"
+    r"|clearance|kinase|intake|diet\w*|dose|use|meds?|a 1 c|timing|count|n \d+|corpuscular|sq\w*"
+)
+
+
+@dataclass(frozen=True)
+class Unit:
+    name: str
+    factor: float = 1
+    offset: float = 0
+
+    def of(self, value: float) -> float:
+        return value * self.factor + self.offset
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """`low`, `high` and `typical` are in the first unit."""
+
+    names: str
+    low: float
+    high: float
+    source: str
+    typical: tuple[float, float]
+    units: tuple[Unit, ...]
+    positive: bool = False
+
+    @property
+    def is_defined(self) -> bool:
+        """Whether the limits are a matter of definition, not of experience."""
+        return "definition" in self.source
+
+    def unit_at(self, median: float, name: str) -> Unit | None:
+        """A unit in which the median is ordinary: the one in the name, if that is."""
+        low, high = self.typical
+        fitting = [unit for unit in self.units if unit.of(low) <= median <= unit.of(high)]
+        return min(fitting, key=lambda unit: unit.name not in words_of(name), default=None)
+
+
+def runs_on(variable: Variable, beyond: Flags) -> bool:
+    """Whether many values pass a limit with no gap, as ages in months do: the unit is misjudged."""
+    edges = np.flatnonzero(beyond[1:] != beyond[:-1])
+    below, above = variable.values[edges], variable.values[edges + 1]
+    no_gap = (below > 0) & (above < 1.15 * below)
+    return bool(no_gap.any() and variable.counts[beyond].sum() >= max(5, variable.known / 100))
+
+
+@cache
+def quantities() -> list[Quantity]:
+    table = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
+    return [
+        Quantity(
+            **entry
+            | {
+                "source": table["sources"][entry["source"]],
+                "units": tuple(Unit(**unit) for unit in entry["units"]),
+            }
+        )
+        for entry in table["quantities"]
+    ]
+
+
+@cache
+def _any_name() -> re.Pattern[str]:
+    return re.compile(
+        "|".join(rf"(?P<q{at}>\b(?:{q.names})\b)" for at, q in enumerate(quantities()))
+    )
+
+
+@lru_cache(maxsize=1 << 16)
+def quantity_named(name: str) -> Quantity | None:
+    match = _any_name().search(phrase_of(name))
+    if match is None or match.lastgroup is None:
+        return None
+    quantity = quantities()[int(match.lastgroup[1:])]
+    # A filtered image's features have "log" in their names, and the same limits.
+    return quantity if "glcm" in match[0] or name not in _DERIVED else None

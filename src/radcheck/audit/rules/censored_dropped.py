@@ -1,0 +1,57 @@
+from collections.abc import Iterator
+
+from radcheck.audit import design
+from radcheck.audit.labels import label_from_follow_up
+from radcheck.audit.phrases import figure
+from radcheck.audit.rule import Rule, Sighting
+from radcheck.audit.study import Study
+from radcheck.findings import Severity
+from radcheck.reference.survival import cumulative_incidence
+
+_FEWEST_ROWS = 20
+
+
+def look(study: Study) -> Iterator[Sighting]:
+    coding = design.event_coding(study)
+    event = coding.variable
+    if len(coding.causes) == len(event.counts) and event.known >= _FEWEST_ROWS:
+        message = f"All {event.known} rows of {event.name} end in an event, and none is censored."
+        yield Sighting([event.name], event.known, message)
+    if not study.plan.time:
+        return
+    if label := label_from_follow_up(study):
+        seen, horizon = label.seen, label.horizon
+        dropped = (label.value < 0) & (seen.cause == 0)
+        if dropped.sum() >= 0.05 * len(dropped):
+            (risk,) = cumulative_incidence(seen.time, seen.cause).at([horizon])
+            yield Sighting(
+                [label.outcome.name, event.name],
+                int(dropped.sum()),
+                f"{dropped.sum()} censored rows have no {label.outcome.name}. Without them the "
+                f"risk by {figure(horizon)} seems {label.value[label.value >= 0].mean():.1%}; it "
+                f"is {risk:.1%}.",
+                int(seen.rows[dropped][0]),
+                Severity.ERROR,
+            )
+
+
+RULE = Rule(
+    id="censored-dropped",
+    severity=Severity.WARNING,
+    finds="A cohort with no censored patients, or a label that is empty for the censored.",
+    consequence=(
+        "Early events stay while their event-free peers go, so the risk is overstated. Who remains "
+        "depends on the future, so no new patient belongs to this population."
+    ),
+    fix=(
+        "Put the censored patients back with their last contact. If everyone really was followed "
+        "to the event, waive the finding and say so."
+    ),
+    look=look,
+    method=f"It needs {_FEWEST_ROWS} rows with no censoring, or 5% censored and without a label.",
+    example="""
+        everyone, data = data, data[data["died"] == 1]
+        study = {"id": "patient", "time": "days_observed", "event": "died"}
+    """,
+    repair="data = everyone",
+)

@@ -1,0 +1,54 @@
+from collections.abc import Iterator
+
+from radcheck.audit.labels import label_from_follow_up
+from radcheck.audit.phrases import figure
+from radcheck.audit.rule import Rule, Sighting
+from radcheck.audit.study import Study
+from radcheck.findings import Severity
+from radcheck.reference.survival import cumulative_incidence
+
+_SMALLEST_SHARE = 0.05
+
+
+def look(study: Study) -> Iterator[Sighting]:
+    if not (label := label_from_follow_up(study)):
+        return
+    seen, horizon = label.seen, label.horizon
+    cut_short = (label.value == 0) & (seen.cause == 0) & (seen.time < horizon)
+    if cut_short.sum() >= max(1, _SMALLEST_SHARE * (label.value == 0).sum()):
+        crude = (seen.event & (seen.time <= horizon))[label.value >= 0].mean()
+        (risk,) = cumulative_incidence(seen.time, seen.cause).at([horizon])
+        said = any(name.casefold().startswith("censor") for name in label.outcome.labels)
+        yield Sighting(
+            [label.outcome.name, *label.columns],
+            int(cut_short.sum()),
+            f"{label.outcome.name} is used as a label, but {cut_short.sum()} of its "
+            f"{(label.value == 0).sum()} negatives were followed for less than {figure(horizon)} "
+            f"by {label.columns[0]}. The risk by then is {risk:.1%}; the label makes it "
+            f"{crude:.1%}.",
+            int(seen.rows[cut_short][0]),
+            Severity.WARNING if label.is_guessed and not said else None,
+        )
+
+
+RULE = Rule(
+    id="censoring-ignored",
+    severity=Severity.ERROR,
+    finds="A censored outcome, such as dead or alive at last contact, used as a yes-or-no label.",
+    consequence=(
+        "Someone who left early counts as event-free for good. The risk is understated, and the "
+        "model learns who was followed longest."
+    ),
+    fix=(
+        "Model the time and the event together, and give them as --time and --event without "
+        "--outcome. For risk at a fixed horizon, weight by the inverse chance of being censored."
+    ),
+    look=look,
+    method=(
+        "At least 5% of the negatives must be censored before the horizon: the stated one, the one "
+        "that the label implies, or the time by which 90% of events happened. Without --time, a "
+        "column named like follow-up is used, and it is a warning unless a level says 'censored'."
+    ),
+    example='study = {"id": "patient", "outcome": "died", "time": "days_observed"}',
+    repair='study = {"id": "patient", "time": "days_observed", "event": "died"}',
+)

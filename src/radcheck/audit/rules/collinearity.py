@@ -1,0 +1,76 @@
+from collections.abc import Iterator
+
+import numpy as np
+
+from radcheck.audit.phrases import counted, figure, listed
+from radcheck.audit.redundancy import closest_partners, copies, standard_scores
+from radcheck.audit.rule import Rule, Sighting
+from radcheck.audit.study import Study
+from radcheck.audit.variables import Kind, Variable
+from radcheck.findings import Severity
+
+_CLOSE, _INFLATED = 0.95, 10
+_ROWS_PER_COLUMN = 5
+
+
+def look(study: Study) -> Iterator[Sighting]:
+    repeated = {each for group in copies(study) for each in group[1:]}
+    scales = [
+        each
+        for each in study.predictors
+        if (each.kind is Kind.NUMBER or len(each.labels) == 2) and each not in repeated
+        if each.known >= 20 and each.known - each.counts.max() >= 5
+    ]
+    if len(scales) < 2:
+        return
+    partner, strength = closest_partners(scales, _CLOSE)
+    paired = [at for at in np.argsort(-strength, kind="stable") if strength[at] >= _CLOSE]
+    close = {each for at in paired for each in (scales[at], scales[partner[at]])}
+    pairs = {frozenset((at, partner[at])): at for at in paired}.values()
+    parts = []
+    if close:
+        examples = (
+            f"{scales[a].name} with {scales[partner[a]].name} ({strength[a]:.3f})" for a in pairs
+        )
+        parts.append(
+            f"{counted(len(close), 'column')} have a rank correlation of {_CLOSE} or more with "
+            f"another: {listed(examples, of=len(pairs))}."
+        )
+    inflated = {v: factor for v, factor in _inflation(scales).items() if v not in close}
+    if inflated:
+        factors = (f"{v.name} ({figure(f) if f < 1e4 else 'exactly'})" for v, f in inflated.items())
+        parts.append(f"Several others together give, by variance inflation, {listed(factors)}.")
+    if names := sorted(each.name for each in (*close, *inflated)):
+        yield Sighting(names, len(names), " ".join(parts))
+
+
+def _inflation(scales: list[Variable]) -> dict[Variable, float]:
+    """With few rows for its columns, any table is collinear, and few-events says so."""
+    if len(scales[0].column) < _ROWS_PER_COLUMN * len(scales):
+        return {}
+    scores = standard_scores(scales, ranks=False)
+    # The ridge keeps an exact dependence finite, where `reference.collinearity.vif` refuses it.
+    values, vectors = np.linalg.eigh((scores @ scores.T).astype(float))
+    factors = vectors**2 @ (1 / (np.maximum(values, 0) + 1e-6))
+    # As R² is adjusted for the number of columns.
+    factors *= 1 - (len(scales) - 1) / (scores.shape[1] - 1)
+    return {each: f for each, f in zip(scales, factors.tolist(), strict=True) if f >= _INFLATED}
+
+
+RULE = Rule(
+    id="collinearity",
+    severity=Severity.WARNING,
+    finds="Predictors that say nearly the same, in pairs or together.",
+    consequence=(
+        "Predictions may hold up, but coefficients and importances cannot be read: they swap size "
+        "and sign between samples, and which one a selection keeps is chance."
+    ),
+    fix="Keep one of each group on grounds fixed in advance, combine them, or use a ridge penalty.",
+    look=look,
+    method=(
+        f"A Spearman correlation of {_CLOSE}, or a variance inflation factor of {_INFLATED} where "
+        f"there are {_ROWS_PER_COLUMN} rows a column. Exact copies are left to duplicate-column."
+    ),
+    example='data["volume_ml"] = np.pi / 6 * data["size_cm"] ** 3',
+    repair='data = data.drop(columns="volume_ml")',
+)

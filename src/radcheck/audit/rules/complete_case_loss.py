@@ -1,0 +1,108 @@
+from collections.abc import Iterator
+
+from radcheck.audit import design
+from radcheck.audit.applicability import explained_as_not_applicable
+from radcheck.audit.association import Contrast, log_tail
+from radcheck.audit.phrases import described, listed, verb
+from radcheck.audit.proxies import dates_the_outcome
+from radcheck.audit.rule import Rule, Sighting
+from radcheck.audit.shifts import differences
+from radcheck.audit.study import Study
+from radcheck.audit.tally import in_rows
+from radcheck.audit.variables import Variable
+from radcheck.findings import Severity
+from radcheck.reference.arrays import Flags
+
+_LOSS_WITH_STATED_PREDICTORS, _LOSS_WITH_EVERY_COLUMN = 0.1, 0.2
+_HARDLY_FILLED, _FEWEST_LOST = 0.2, 5
+
+
+def look(study: Study) -> Iterator[Sighting]:
+    rows, empty, stated = study.table.rows, study.empty_rows, bool(study.plan.predictors)
+    labels = [study.id.name] if study.id else []
+    yield from in_rows(labels, empty, "{rows} hold nothing but an identifier.")
+
+    used, present = _model_columns(study), rows - int(empty.sum())
+    causes = [v for v in used if v.known < present and v.name not in study.table.partial]
+    causes.sort(key=lambda each: each.known)
+    kept = ~empty
+    for each in causes:
+        kept &= each.codes >= 0
+    if not (lost := ~kept & ~empty).any():
+        return
+    share, constant = lost.sum() / present, _turned_constant(study, used, kept)
+    large = share >= (_LOSS_WITH_STATED_PREDICTORS if stated else _LOSS_WITH_EVERY_COLUMN)
+    if not constant and not (large and lost.sum() >= _FEWEST_LOST):
+        return
+
+    contrast = Contrast(lost, ~empty)
+    others = set(design.watched(study)) - {*causes, *constant}
+    found = differences(study, contrast, [v for v in design.watched(study) if v in others])
+    message = (
+        f"Keeping only complete cases of {'the predictors' if stated else 'every column'} loses "
+        f"{{rows}} ({share:.0%}), to gaps in "
+        f"{listed(f'{each.name} ({present - each.known})' for each in causes)}."
+    )
+    if constant:
+        names = listed(each.name for each in constant)
+        message += (
+            f" In the {kept.sum()} left, {names} no longer {verb(len(constant), 'varies', 'vary')}."
+        )
+    if found:
+        who = listed((described(study, each, contrast) for each in found), of=len(found))
+        message += f" Those lost differ from those kept in {who}."
+    severity = Severity.WARNING if stated or found or constant else Severity.NOTE
+    columns = [each.name for each in (*constant, *causes)]
+    yield from in_rows(columns, lost, message, Severity.ERROR if stated and constant else severity)
+
+
+def _model_columns(study: Study) -> list[Variable]:
+    used = study.predictors
+    has_outcome = study.plan.outcome or study.plan.event
+    if not study.plan.predictors:
+        # No one would fit these for everybody, and other rules speak of them.
+        unused = {study.variables[column.name] for column in explained_as_not_applicable(study)}
+        unused |= set(dates_the_outcome(study)) if has_outcome else set()
+        used = [v for v in used if v not in unused and v.known > _HARDLY_FILLED * study.table.rows]
+    return list(dict.fromkeys([*used, design.target(study)] if has_outcome else used))
+
+
+def _turned_constant(study: Study, used: list[Variable], kept: Flags) -> list[Variable]:
+    """Indicators that vary in the table, and no longer in its complete cases."""
+    indicators = [each for each in used if len(each.counts) == 2]
+    among_kept, found = Contrast(kept), []
+    for each in indicators if kept.sum() > 1 else ():
+        left = among_kept.tally(each)[0]
+        if left.min() == 0:
+            chance = log_tail(0, int(each.counts[left.argmin()]), int(left.sum()), each.known)
+            if study.plan.predictors or design.is_beyond_chance(study, chance, len(indicators)):
+                found.append(each)
+    return found
+
+
+RULE = Rule(
+    id="complete-case-loss",
+    severity=Severity.WARNING,
+    finds="Patients, and whole levels of an indicator, that a complete-case analysis loses.",
+    consequence=(
+        "Most fitting functions drop incomplete rows without a word. The model then describes "
+        "other patients than the paper does, and an indicator that has turned constant is left "
+        "out of it unseen."
+    ),
+    fix=(
+        "Report who is lost. Impute within each training fold, keep bounds such as >=90 as "
+        "censored values, or use fewer predictors. Check for constants after filtering."
+    ),
+    look=look,
+    method=(
+        "Bounds, sentinels and missing codes count as gaps. It reports a loss of 10% with stated "
+        "predictors. Without them it takes every column that is a fifth filled, and reports 20%: "
+        "as a note, unless those lost differ."
+    ),
+    example="""
+        data["marker_capped"] = data["marker"] >= 35
+        data["marker"] = data["marker"].mask(data["marker_capped"])
+        study["predictors"] = ["age", "marker", "marker_capped"]
+    """,
+    repair='data["marker"] = data["marker"].fillna(35)',
+)

@@ -1,0 +1,63 @@
+from collections.abc import Iterator
+
+import numpy as np
+
+from radcheck.audit import design
+from radcheck.audit.modelling import fitting
+from radcheck.audit.phrases import figure
+from radcheck.audit.rule import CannotAssess, Rule, Sighting
+from radcheck.audit.study import Study
+from radcheck.findings import Severity
+from radcheck.reference.survival import kaplan_meier
+
+_MATTERS = 0.01
+
+
+def look(study: Study) -> Iterator[Sighting]:
+    if study.plan.entry is None:
+        raise CannotAssess("Name the time at which each patient entered the study with --entry.")
+    name = study.table[study.plan.entry].name
+    entry = np.maximum(design.elapsed(study, name), 0)
+    seen = design.follow_up(study).where(entry < design.times(study))
+    late = entry[seen.rows] > 0
+    if late.any() and seen.event.any():
+        at = study.plan.horizon or float(np.median(seen.time[seen.event]))
+        with fitting("A survival curve with late entry"):
+            (naive,) = kaplan_meier(seen.time, seen.event).at([at])
+            (fair,) = kaplan_meier(seen.time, seen.event, entry=entry[seen.rows]).at([at])
+        yield Sighting(
+            [name],
+            int(late.sum()),
+            f"{late.sum()} of {len(late)} rows enter after time 0. Survival to {figure(at)} is "
+            f"{fair:.1%}; with {name} ignored it seems {naive:.1%}.",
+            int(seen.rows[late][0]),
+            None if naive - fair >= _MATTERS else Severity.NOTE,
+        )
+    if unknown := int(np.isnan(entry[~np.isnan(design.times(study))]).sum()):
+        raise CannotAssess(f"{unknown} rows have no {name}.")
+
+
+RULE = Rule(
+    id="delayed-entry",
+    severity=Severity.WARNING,
+    finds="Patients who joined the study some time after their clock started.",
+    consequence=(
+        "Those who had the event before they could join are not in the file. Counting the others "
+        "as at risk from time 0 overstates survival."
+    ),
+    fix=(
+        "Pass the entry times to every estimator, as in kaplan_meier(time, event, entry=entry), "
+        "and waive the finding with that reason. Or start the clock at entry."
+    ),
+    look=look,
+    method=(
+        "Survival is compared at the horizon, or the median time of the events. Under one "
+        "percentage point apart, it is a note."
+    ),
+    example="""
+        data["enrolled"] = rng.integers(0, 700, len(data))
+        data = data[data["enrolled"] < data["days_observed"]]
+        study = {"id": "patient", "time": "days_observed", "event": "died", "entry": "enrolled"}
+    """,
+    repair='data = data.assign(days_observed=data["days_observed"] - data["enrolled"], enrolled=0)',
+)

@@ -1,0 +1,42 @@
+from collections.abc import Iterator
+
+from radcheck.audit.phrases import counted, listed, verb
+from radcheck.audit.redundancy import copies
+from radcheck.audit.rule import Rule, Sighting
+from radcheck.audit.study import Study
+from radcheck.findings import Severity
+
+
+def look(study: Study) -> Iterator[Sighting]:
+    if groups := copies(study):
+        pairs = [f"{each.name} repeats {group[0].name}" for group in groups for each in group[1:]]
+        names = [each.name for group in groups for each in group]
+        message = f"{counted(len(pairs), 'column')} {verb(len(pairs), 'adds', 'add')} nothing"
+        yield Sighting(names, len(pairs), f"{message}: {listed(pairs)}.")
+    if renamed := study.table.repeated_names:
+        first = [name.rpartition(" (")[0] for name in renamed]
+        yield Sighting(
+            [*first, *renamed],
+            len(renamed),
+            f"The header uses a name more than once: {listed(dict.fromkeys(first))}. Each library "
+            f"keeps or renames another copy; here the later is {renamed[0]}.",
+        )
+
+
+RULE = Rule(
+    id="duplicate-column",
+    severity=Severity.WARNING,
+    finds="Columns with the same values, or with the same name.",
+    consequence=(
+        "A copy makes the design singular, counts twice in a penalty or a vote, and splits its "
+        "importance. In radiomics it often means that a filter or the voxel size had no effect."
+    ),
+    fix="Keep one of each, and ask why they are equal. Give every column its own name.",
+    look=look,
+    method=(
+        "Numbers must be equal in every row; categories may be renamed. The finding lists the "
+        "copies with their originals, and counts the copies."
+    ),
+    example='data["baseline_marker"] = data["marker"]',
+    repair='data = data.drop(columns="baseline_marker")',
+)

@@ -1,0 +1,76 @@
+from collections.abc import Iterator
+
+import numpy as np
+
+from radcheck.audit import design
+from radcheck.audit.matching import repeats, same_case, same_image, whole_rows
+from radcheck.audit.rule import Rule, Sighting
+from radcheck.audit.study import Study
+from radcheck.audit.tally import in_rows
+from radcheck.findings import Severity
+from radcheck.reference.arrays import Flags, Integers
+
+
+def look(study: Study) -> Iterator[Sighting]:
+    # Copies across a split are the business of split-overlap.
+    side = design.held_out(study).group if design.is_split(study) else np.zeros(1, dtype=bool)
+    ids = [study.variables[name] for name in sorted(study.identifiers)]
+    whole = whole_rows(study)
+    named = np.any([each.codes >= 0 for each in ids], axis=0) if ids else False
+    cases = _within(same_case(study), side)
+    exact = repeats(_within(np.where(named | (cases >= 0), whole, -1), side))
+    yield from in_rows([], exact, "{rows} repeat an earlier row in every column.")
+
+    who = design.subjects(study).codes if study.id and study.id.identities.max() >= 0 else None
+    found: list[tuple[list[str], str, Integers]] = [([], "every feature", cases)]
+    found += [([v.name], v.name, _within(codes, side)) for v, codes in same_image(study)]
+    reported = exact.copy()
+    for columns, what, codes in found:
+        torn = _disagree(study, codes)
+        message = f"{{rows}} are equal to another in {what}, but have a different outcome."
+        target = [design.target(study).name] if torn.any() else []
+        yield from in_rows([*columns, *target], torn & ~reported, message, Severity.ERROR)
+        reported |= torn
+        # One patient's image may rightly serve several masks.
+        same_patient = repeats(_pairs(codes, who)) if who is not None and columns else False
+        copies = repeats(codes) & ~reported & ~np.asarray(same_patient)
+        message = f"{{rows}} repeat an earlier row in {what}, under another label."
+        yield from in_rows(columns, copies, message)
+        reported |= copies
+
+
+def _within(codes: Integers, side: Flags) -> Integers:
+    return np.where(codes < 0, -1, 2 * codes + side)
+
+
+def _pairs(codes: Integers, others: Integers) -> Integers:
+    return np.where((codes < 0) | (others < 0), -1, codes * (int(others.max()) + 1) + others)
+
+
+def _disagree(study: Study, codes: Integers) -> Flags:
+    if not (study.plan.outcome or study.plan.event) or codes.max() < 0:
+        return np.zeros(len(codes), dtype=bool)
+    pairs = _pairs(codes, design.target(study).codes.astype(np.intp))
+    first_of_a_label = (pairs >= 0) & ~repeats(pairs)
+    return np.isin(codes, codes[repeats(np.where(first_of_a_label, codes, -1))])
+
+
+RULE = Rule(
+    id="duplicate-rows",
+    severity=Severity.WARNING,
+    finds="One case entered twice, perhaps under another id or with another outcome.",
+    consequence=(
+        "A copy counts twice, and a split can put it on both sides, where the model is tested on "
+        "what it memorised. If the copies have different outcomes, one label is wrong."
+    ),
+    fix=(
+        "Find how the copies arose, often by a join or a second export. Keep one, before any split."
+    ),
+    look=look,
+    method=(
+        "Rows are one case if they share an id and every value, an image's checksum, or features "
+        "too rare for two patients to share by chance. Different outcomes make it an error."
+    ),
+    example='data = pd.concat([data, data[:3].assign(patient=["x1", "x2", "x3"])])',
+    repair='data = data.drop_duplicates(data.columns.drop("patient"))',
+)

@@ -1,0 +1,131 @@
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from radcheck.audit import design, names
+from radcheck.audit.association import Contrast, log_normal_tail
+from radcheck.audit.design import Group
+from radcheck.audit.exposure import exposed
+from radcheck.audit.modelling import fitting
+from radcheck.audit.phrases import figure, listed
+from radcheck.audit.redundancy import rank_correlation
+from radcheck.audit.rule import CannotAssess, Rule, Sighting
+from radcheck.audit.study import Study
+from radcheck.audit.variables import Kind, Variable
+from radcheck.findings import Severity
+from radcheck.reference.arrays import Floats
+from radcheck.reference.copula import average_ranks
+from radcheck.reference.survival import logrank
+
+_SMALLEST_RATIO = 1.5
+
+
+def look(study: Study) -> Iterator[Sighting]:
+    plan = study.plan
+    counts = [v for v in study.features if v.kind is Kind.NUMBER and v.name in names.VISITS]
+    counts = [study.variable(plan.visits)] if plan.visits else counts
+    groups = design.site_groups(study) if plan.site and plan.time else []
+    groups = [*groups, exposed(study)] if plan.exposure and plan.time else groups
+    if not counts and not groups:
+        raise CannotAssess("Name a count of visits with --visits, or give --time with --site.")
+    for visits in counts:
+        yield from _visits(study, visits, groups)
+    if groups:
+        yield from _censoring(study, groups)
+
+
+def _visits(study: Study, visits: Variable, groups: list[Group]) -> Iterator[Sighting]:
+    if visits.kind is not Kind.NUMBER:
+        raise CannotAssess(f"{visits.name} does not hold numbers.")
+    groups = [*groups, *design.outcome_groups(study)]
+    # More visits in a longer life are no sign of worry. More in the same time are.
+    time = design.times(study) if study.plan.time else np.ones(study.table.rows)
+    per = " in the same length of follow-up" * bool(study.plan.time)
+    found = []
+    for group in groups:
+        ratio, chance = _visits_in_the_same_time(visits.numbers, time, group.contrast)
+        if abs(math.log(ratio)) >= math.log(1.2) and design.is_beyond_chance(
+            study, chance, len(groups)
+        ):
+            found.append(f"{figure(ratio)} times as high{per} where {group.description}")
+    if found:
+        yield Sighting([visits.name], visits.known, f"{visits.name} is {listed(found)}.")
+    elif study.plan.time and visits in study.predictors:
+        rho = rank_correlation(visits, study.variable(study.plan.time[0]))
+        if rho >= 0.3 and design.is_beyond_chance(
+            study, log_normal_tail(rho * visits.known**0.5), 1
+        ):
+            message = (
+                f"{visits.name} grows with follow-up (rank correlation {rho:.2f}), so is not "
+                "known at its start."
+            )
+            yield Sighting([visits.name], visits.known, message)
+
+
+def _visits_in_the_same_time(
+    visits: Floats, time: Floats, contrast: Contrast
+) -> tuple[float, float]:
+    """Observed over expected visits, and its chance, within twentieths of follow-up."""
+    rows = (contrast.group | contrast.others) & (visits >= 0) & (time > 0)
+    visits, inside = visits[rows], contrast.group[rows]
+    if min(inside.sum(), (~inside).sum()) < 10:
+        return 1.0, 0.0
+    band = (average_ranks(time[rows]) * 20 / (len(visits) + 1)).astype(np.intp)
+    size = np.maximum(np.bincount(band), 1)
+    usual, share = ((np.bincount(band, each) / size)[band] for each in (visits, inside))
+    excess = (visits - usual) * (inside - share)
+    spread, weight = math.sqrt(excess @ excess), ((inside - share) ** 2).sum()
+    if not spread or not weight:
+        return 1.0, 0.0
+    gap = excess.sum() / weight
+    others = max(visits.mean() - gap * inside.mean(), 1e-9)
+    return max(1 + gap / others, 1e-3), log_normal_tail(excess.sum() / spread)
+
+
+def _censoring(study: Study, groups: list[Group]) -> Iterator[Sighting]:
+    """The log-rank test with censoring as the event."""
+    found: dict[str, list[str]] = {}
+    for group in groups:
+        seen = design.follow_up(study).where(group.contrast.group | group.contrast.others)
+        inside, censored = group.contrast.group[seen.rows], seen.cause == 0
+        if min(inside.sum(), (~inside).sum(), censored.sum()) < 10:
+            continue
+        with fitting("A comparison of follow-up"):
+            test = logrank(seen.time, censored, inside)
+        rates = (test.observed + 0.5) / (test.expected + 0.5)
+        ratio, chance = rates[1] / rates[0], log_normal_tail(math.sqrt(test.statistic))
+        large = abs(math.log(ratio)) >= math.log(_SMALLEST_RATIO) and test.expected.min() >= 5
+        if large and design.is_beyond_chance(study, chance, len(groups)):
+            text = f"{figure(ratio)} times as fast where {group.description}"
+            found.setdefault(group.variable.name, []).append(text)
+    for name, texts in found.items():
+        yield Sighting(
+            [name], study.variables[name].known, f"Patients are censored {listed(texts)}."
+        )
+
+
+RULE = Rule(
+    id="follow-up-intensity",
+    severity=Severity.WARNING,
+    finds="Patients who were watched more closely, or for longer, than others.",
+    consequence=(
+        "Events are found sooner where someone looks, and doctors look when they are worried. A "
+        "model can learn the worry or the schedule, and neither carries over."
+    ),
+    fix=(
+        "Never predict from counts that build up during follow-up. Count visits in a fixed early "
+        "window, start the clock after it, and weight for censoring within each group."
+    ),
+    look=look,
+    method=(
+        "Visits are compared by outcome, site and exposure among patients with about the same "
+        "follow-up, and must differ by 20%. Censoring is compared by the log-rank test, and must "
+        "differ by a factor of 1.5. Each is tested at 1% over its groups."
+    ),
+    example="""
+        data["n_scans"] = rng.poisson(data["days_observed"] / 365 * (2 + 3 * data["died"]))
+        study = {"id": "patient", "time": "days_observed", "event": "died", "visits": "n_scans"}
+    """,
+    repair='data["n_scans"] = rng.poisson(2, len(data))  # on a fixed schedule, before time 0',
+)

@@ -1,0 +1,87 @@
+from collections.abc import Iterator
+
+import pyarrow.compute as pc
+
+from radcheck.audit import design
+from radcheck.audit.phrases import listed
+from radcheck.audit.rule import Rule, Sighting
+from radcheck.audit.study import Study
+from radcheck.audit.variables import Variable
+from radcheck.findings import Severity
+
+_CLASSES = (
+    "benign|malignant|normal|tumou?r|cancer|healthy|control|ctrl|positive|negative|pos|neg|dead"
+    "|alive|responder|nonresponder|hgg|lgg"
+)
+_TRACKS = 0.65
+
+
+def look(study: Study) -> Iterator[Sighting]:
+    identifiers = [study.variables[name] for name in sorted(study.identifiers)]
+    if used := [each.name for each in identifiers if each in study.declared_predictors]:
+        message = f"The predictors include what only labels a row: {listed(used)}."
+        yield Sighting(used, len(used), message, severity=Severity.ERROR)
+    for each in identifiers:
+        if count := _rows_that_name_a_class(each):
+            yield Sighting([each.name], count, f"{each.name} spells out a class in {count} rows.")
+    if study.plan.predictors:
+        return
+    stray = []
+    for each in identifiers:
+        if tracks := _tracks_the_outcome(study, each, len(identifiers)):
+            # The id is known not to be a predictor, but an unshuffled split is still at risk.
+            severity = Severity.NOTE if each.column is study.id else None
+            yield Sighting([each.name], each.known, tracks, severity=severity)
+        elif each.is_ordered and each.column is not study.id:
+            stray.append(each.name)
+    if stray:
+        message = f"Among the numeric columns, these only label the rows: {listed(stray)}."
+        yield Sighting(stray, len(stray), message, severity=Severity.NOTE)
+
+
+def _rows_that_name_a_class(variable: Variable) -> int:
+    if variable.is_ordered:
+        return 0
+    column = variable.column
+    found = pc.extract_regex(column.folded_texts(), rf"(?:^|\PL)(?P<word>{_CLASSES})(?:\PL|$)")
+    rows = int(column.counts[found.is_valid().to_numpy(zero_copy_only=False)].sum())
+    varies = len(pc.unique(found.drop_null().field(0))) > 1
+    return rows if varies and rows > variable.known / 2 else 0
+
+
+def _tracks_the_outcome(study: Study, variable: Variable, tests: int) -> str | None:
+    if not (study.plan.outcome or study.plan.event):
+        return None
+    groups = design.groups_of(study, design.target(study))
+    for group in groups:
+        ranks = group.contrast.ranks(variable)
+        auc = max(ranks.auc, 1 - ranks.auc)
+        if auc >= _TRACKS and design.is_beyond_chance(study, ranks.log_chance, tests * len(groups)):
+            return (
+                f"The order of {variable.name} has an AUC of {auc:.2f} for where "
+                f"{group.description}."
+            )
+    return None
+
+
+RULE = Rule(
+    id="identifier-predictor",
+    severity=Severity.WARNING,
+    finds="An id or a saved row number that a model could use, or that carries the outcome.",
+    consequence=(
+        "Files are sorted, and cases are numbered in batches, so a model can read the outcome "
+        "from the label of a row. A new patient's number means nothing."
+    ),
+    fix="List the predictors by name, and leave identifiers out. Shuffle before splitting.",
+    look=look,
+    method=(
+        "An identifier is named like one, or counts the rows. It is an error among stated "
+        "predictors, a warning if it spells a class or its order has an AUC of 0.65, and "
+        "otherwise a note."
+    ),
+    example="""
+        data = data.sort_values("relapse")
+        data["record_id"] = range(1, len(data) + 1)
+    """,
+    repair='data = data.drop(columns="record_id")',
+)

@@ -1,0 +1,81 @@
+from collections.abc import Iterator
+
+import numpy as np
+
+from radcheck.audit import design
+from radcheck.audit.exposure import exposed
+from radcheck.audit.modelling import ratio_or_none
+from radcheck.audit.phrases import figure
+from radcheck.audit.rule import CannotAssess, Rule, Sighting
+from radcheck.audit.study import Study
+from radcheck.findings import Severity
+from radcheck.reference.intervals import Estimate
+from radcheck.reference.survival import cox, landmark
+
+
+def look(study: Study) -> Iterator[Sighting]:
+    group = exposed(study)
+    seen = design.follow_up(study).where(group.contrast.group | group.contrast.others)
+    is_exposed = group.contrast.group[seen.rows]
+    if study.plan.exposure_time is None:
+        raise CannotAssess(
+            f"Name the time at which {group.variable.name} began with --exposure-time."
+        )
+    name = study.table[study.plan.exposure_time].name
+    start = np.where(is_exposed, np.maximum(design.elapsed(study, name)[seen.rows], 0), np.nan)
+    waited = start > 0
+    if waited.any():
+        at = study.plan.landmark or float(np.quantile(start[waited], 0.75, method="higher"))
+
+        def from_the_landmark() -> Estimate:
+            rows = landmark(seen.time, seen.event, start, at)
+            return cox(rows.time, rows.event, rows.exposed).hazard_ratio()
+
+        naive = ratio_or_none(lambda: cox(seen.time, seen.event, is_exposed).hazard_ratio())
+        fair = ratio_or_none(from_the_landmark)
+        ratios = ""
+        if naive and fair:
+            ratios = (
+                f" Counted from time 0 the hazard ratio is {naive}; from a landmark at "
+                f"{figure(at)} it is {fair}."
+            )
+        share = np.minimum(start, seen.time)[waited].sum() / seen.time[is_exposed].sum()
+        yield Sighting(
+            [group.variable.name, name],
+            int(waited.sum()),
+            f"Of {is_exposed.sum()} rows where {group.description}, {waited.sum()} began after "
+            f"time 0, so {share:.0%} of their follow-up could not end in the event.{ratios}",
+            int(seen.rows[waited][0]),
+            Severity.ERROR if group.variable in study.declared_predictors else None,
+        )
+    if undated := int((is_exposed & np.isnan(start)).sum()):
+        raise CannotAssess(f"{undated} rows where {group.description} have no {name}.")
+
+
+RULE = Rule(
+    id="immortal-time",
+    severity=Severity.WARNING,
+    finds="A treatment or exposure that begins after follow-up does.",
+    consequence=(
+        "To be treated later one must survive until then. Counted from time 0, the wait is "
+        "credited to the treatment, and one with no effect appears to protect."
+    ),
+    fix=(
+        "Use a landmark analysis or a time-varying exposure, and leave the exposure out of the "
+        "baseline predictors. Then waive the finding with that reason."
+    ),
+    look=look,
+    method=(
+        "The landmark is the stated one, or the time by which three in four late exposures had "
+        "begun. It is an error if the exposure is a stated predictor."
+    ),
+    example="""
+        planned = rng.uniform(100, 900, len(data))
+        data["adjuvant_day"] = np.where(planned < data["days_observed"], planned.round(), np.nan)
+        study = {"time": "days_observed", "event": "died", "exposure_time": "adjuvant_day"}
+    """,
+    repair="""
+        data = data[data["days_observed"] > 500].assign(days_observed=data["days_observed"] - 500)
+        data["adjuvant_day"] = np.where(data["adjuvant_day"] <= 500, 0, np.nan)
+    """,
+)

@@ -1,0 +1,118 @@
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from radcheck.audit.phrases import listed
+from radcheck.audit.ranges import Unit, quantity_named, runs_on
+from radcheck.audit.rule import CannotAssess, Rule, Sighting
+from radcheck.audit.study import Study
+from radcheck.audit.tally import Tally
+from radcheck.audit.units import other_unit
+from radcheck.audit.variables import Kind, Variable
+from radcheck.findings import Severity
+from radcheck.reference.arrays import Flags, Floats
+
+_FAR_BEYOND = 1.5
+_MOST_OFF_A_SCALE = 0.05
+_TNM = re.compile(r"[cpyr]{0,2}[tnm]?(\d)[a-d]?", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class _Limits:
+    low: float
+    high: float
+    unit: str
+    source: str
+    certain: bool
+
+    def exceeded_by(self, values: Floats) -> Flags:
+        # Allow for rounding, as in a correlation of 1.0000000002.
+        low, high = self.low - 1e-9 * abs(self.low), self.high + 1e-9 * abs(self.high)
+        return (values < low) | (values > high)
+
+    def __str__(self) -> str:
+        low, high = (f"{limit:.4g}" for limit in (self.low, self.high))
+        span = f"outside {low} to {high}" if self.low > -np.inf else f"above {high}"
+        return f"{span if self.high < np.inf else f'below {low}'} {self.unit}".strip()
+
+
+def look(study: Study) -> Iterator[Sighting]:
+    stated = {
+        variable.name: _Limits(each.low, each.high, each.unit, each.source, True)
+        for each in study.plan.ranges
+        for variable in study.matching(each.columns)
+    }
+    tallies: dict[tuple[_Limits, Severity], Tally] = {}
+    for name, variable in study.variables.items():
+        limits, values = stated.get(name), variable.values
+        if limits is None and variable.known and not study.declares(RULE.id, variable.column):
+            limits, values = _built_in(variable)
+        if limits is None or not (beyond := limits.exceeded_by(values)).any():
+            continue
+        if name not in stated and (mixed := other_unit(study).get(name)):
+            beyond[variable.codes[mixed.rows]] = False
+        if beyond.any():
+            far = (values[beyond] < min(limits.low, 0)) | (
+                values[beyond] > _FAR_BEYOND * limits.high
+            )
+            severity = Severity.ERROR if limits.certain or far.any() else Severity.WARNING
+            tallies.setdefault((limits, severity), Tally()).add_levels(variable, beyond)
+    for (limits, severity), tally in tallies.items():
+        yield tally.sighting(
+            f"A value {limits}", f"Source of the limits: {limits.source}.", severity
+        )
+    if labels := [name for name in stated if study.variables[name].labels]:
+        raise CannotAssess(f"A range is stated for {listed(labels)}, which holds no numbers.")
+
+
+def _built_in(variable: Variable) -> tuple[_Limits | None, Floats]:
+    """The limits that the name implies, and each level as a number."""
+    quantity, values = quantity_named(variable.name), variable.values
+    if quantity is None:
+        return None, values
+    is_graded = quantity.is_defined and quantity.high <= 15
+    if variable.kind is Kind.CATEGORY and "TNM" in quantity.units[0].name:
+        unit: Unit | None = quantity.units[0]
+        values = np.array(
+            [int(m[1]) if (m := _TNM.fullmatch(n)) else np.nan for n in variable.labels]
+        )
+    # A standardised column keeps its name and loses its unit.
+    elif variable.kind is Kind.NUMBER and variable.counts[values < 0].sum() < variable.known / 4:
+        unit = quantity.unit_at(variable.median, variable.name)
+    else:
+        unit = None
+    if unit is None:
+        return None, values
+    low, high = unit.of(quantity.low), unit.of(quantity.high)
+    limits = _Limits(low, high, unit.name, quantity.source, quantity.is_defined)
+    if not quantity.is_defined and runs_on(variable, limits.exceeded_by(values)):
+        return None, values
+    # If many lie off a graded scale, its grades have been given other numbers.
+    off = variable.counts[limits.exceeded_by(values)].sum()
+    return None if is_graded and off > max(
+        1, _MOST_OFF_A_SCALE * variable.known
+    ) else limits, values
+
+
+RULE = Rule(
+    id="implausible-value",
+    severity=Severity.ERROR,
+    finds="A value that the measurement cannot take, such as an age of 250 or a stage of N4.",
+    consequence=(
+        "It is a slip, a code or another unit. One such value can decide a slope, and it stretches "
+        "the scale on which every other patient is standardised."
+    ),
+    fix=(
+        "Check the value against its source, and make it missing if it cannot be recovered. If it "
+        "is right, state the column's own limits under [[ranges]] in the study file."
+    ),
+    look=look,
+    method=(
+        "A built-in table knows common measurements by name, and takes the unit from the median. "
+        "Passing a limit that rests on experience is a warning, unless by half as much again."
+    ),
+    example='data.loc[0, "age"] = 630',
+    repair='data.loc[0, "age"] = 63',
+)

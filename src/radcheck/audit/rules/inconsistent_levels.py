@@ -1,0 +1,108 @@
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import combinations
+
+import numpy as np
+
+from radcheck.audit.names import SEX
+from radcheck.audit.phrases import level_names, listed
+from radcheck.audit.rule import Rule, Sighting
+from radcheck.audit.study import Study
+from radcheck.audit.variables import NO, YES, Kind, are_yes_or_no
+from radcheck.findings import Severity
+from radcheck.records import Column, State
+from radcheck.records.cells import means_unknown
+from radcheck.records.column import Levels
+
+_MOST_SPELLINGS_COMPARED = 40
+_JOINERS = re.compile(r"[\s_]+|(?<=[^\W\d])[-.](?=[^\W\d])|\.$")
+_SYNONYMS = (
+    dict.fromkeys(YES | {"1"}, "yes") | dict.fromkeys(NO | {"0"}, "no"),
+    dict.fromkeys(["m", "male", "man"], "m") | dict.fromkeys(["f", "female", "woman", "w"], "f"),
+    dict.fromkeys(["+", "pos", "positive"], "+") | dict.fromkeys(["-", "neg", "negative"], "-"),
+    dict.fromkeys(["l", "lt", "left"], "l") | dict.fromkeys(["r", "rt", "right"], "r"),
+)
+
+
+def look(study: Study) -> Iterator[Sighting]:
+    columns, count, examples, first_rows = [], 0, [], []
+    for column in study.undeclared(RULE.id):
+        variable = study.variables[column.name]
+        if variable.kind is Kind.CATEGORY and column.name not in study.identifiers:
+            if not (alike := _one_level_each(column)):
+                continue
+            strays = [code for group in alike for code in group[1:]]
+            columns.append(column.name)
+            count += int(column.counts[strays].sum())
+            first_rows.append(int(np.isin(column.codes, strays).argmax()))
+            cells = Levels(
+                tuple(t or "" for t in column.distinct_texts.to_pylist()),
+                column.codes.astype(np.intp),
+            )
+            examples.append(f"{column.name} ({level_names(study, cells, alike[0], column=column)})")
+    if columns:
+        message = f"One level is spelled in several ways in {listed(examples)}."
+        yield Sighting(columns, count, message, min(first_rows))
+
+
+def _one_level_each(column: Column) -> list[list[int]]:
+    """Sets of distinct cells that mean the same, the commonest first."""
+    cells = column.distinct(State.LABEL, State.NUMERIC)
+    texts = {code: c.text for code, c in cells.items() if c.text and not means_unknown(c.text)}
+    keys = {code: _key(text) for code, text in texts.items()}
+    for synonyms in _SYNONYMS[not are_yes_or_no(set(keys.values()) - {"0", "1"}) :]:
+        if set(keys.values()) <= set(synonyms) or (column.name in SEX and "m" in synonyms):
+            keys = {code: synonyms.get(key, key) for code, key in keys.items()}
+    groups = defaultdict(list)
+    for code in sorted(texts, key=lambda code: (-column.counts[code], texts[code])):
+        groups[keys[code]].append(code)
+    for usual, rare in combinations(list(groups)[:_MOST_SPELLINGS_COMPARED], 2):
+        rows = [column.counts[groups[key]].sum() for key in (usual, rare)]
+        if 0 < 10 * rows[1] <= rows[0] and _is_a_slip(
+            texts[groups[usual][0]], texts[groups[rare][0]]
+        ):
+            groups[usual] += groups[rare]
+            groups[rare] = []
+    return [group for group in groups.values() if group[1:]]
+
+
+def _key(text: str) -> str:
+    # Case is all that tells the genotype Aa from aa.
+    is_genotype = len(text) == 2 and text.isalpha() and text[0].lower() == text[1].lower() != "i"
+    return text if is_genotype else _JOINERS.sub("", text.casefold())
+
+
+def _is_a_slip(usual: str, rare: str) -> bool:
+    """Whether one long word differs, by a letter dropped, added or swapped with its neighbour."""
+    words = [text.casefold().split() for text in (usual, rare)]
+    differing = [pair for pair in zip(*words, strict=False) if pair[0] != pair[1]]
+    if len(words[0]) != len(words[1]) or len(differing) != 1:
+        return False
+    short, long = sorted(differing[0], key=len)
+    if len(long) < 6 or not long.isalpha() or short[0] != long[0]:
+        return False
+    return any(
+        short in (long[:at] + long[at + 1 :], long[:at] + long[at : at + 2][::-1] + long[at + 2 :])
+        for at in range(1, len(long))
+    )
+
+
+RULE = Rule(
+    id="inconsistent-levels",
+    severity=Severity.WARNING,
+    finds="One category spelled in several ways, such as M, m and male.",
+    consequence=(
+        "Each spelling becomes a level of its own. A test for one misses the others, so those "
+        "patients fall into the reference group unseen."
+    ),
+    fix="Map every spelling to one, and declare the levels in a schema so that a new one fails.",
+    look=look,
+    method=(
+        "Spellings are one level if they differ in case or spacing, are synonyms for yes, no, a "
+        "sex or a side, or are a rare one-letter slip in a long word. The count leaves out each "
+        "level's commonest spelling."
+    ),
+    example='data.loc[:9, "treatment_type"] = data.loc[:9, "treatment_type"].str.title()',
+    repair='data["treatment_type"] = data["treatment_type"].str.lower()',
+)

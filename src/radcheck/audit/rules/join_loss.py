@@ -1,0 +1,82 @@
+from collections.abc import Iterator
+
+import numpy as np
+import pyarrow.compute as pc
+
+from radcheck.audit import design
+from radcheck.audit.association import Contrast
+from radcheck.audit.matching import repeats
+from radcheck.audit.phrases import counted, described, listed
+from radcheck.audit.rule import CannotAssess, Rule, Sighting
+from radcheck.audit.shifts import differences
+from radcheck.audit.study import Linked, Study
+from radcheck.audit.subjects import plain_ids
+from radcheck.audit.tally import in_rows
+from radcheck.findings import Severity
+
+
+def look(study: Study) -> Iterator[Sighting]:
+    if not study.linked:
+        raise CannotAssess("List the tables to be joined under [[joins]] in a study file.")
+    for link in study.linked:
+        source, key = link.table.file or "the joined table", [link.own_key.name]
+        if not link.join.many:
+            yield from in_rows(
+                key,
+                np.isin(link.own_codes, link.codes[repeats(link.codes)]),
+                f"The join would copy {{rows}}, whose key is repeated in {source}.",
+                Severity.ERROR,
+            )
+        lost = (link.own_codes < 0) | ~np.isin(link.own_codes, link.codes)
+        unused = (link.codes < 0) | ~np.isin(link.codes, link.own_codes)
+        other = f"{counted(int(unused.sum()), 'row')} of {source} found no partner."
+        if lost.any():
+            mendable = _differ_in_format(link, lost, unused)
+            message = f"Joining {source} loses {{rows}} of {len(lost)}."
+            if mendable:
+                message += f" For {mendable}, the key is there in another format."
+            elif unused.any():
+                message += f" {other}"
+            message += _who(study, lost)
+            yield from in_rows(key, lost, message, Severity.ERROR if mendable else None)
+        elif unused.any():
+            yield Sighting(key, int(unused.sum()), other, severity=Severity.NOTE)
+
+
+def _differ_in_format(link: Linked, lost: np.ndarray, unused: np.ndarray) -> int:
+    mine = plain_ids(link.own_key).take(link.own_key.codes[lost & (link.own_codes >= 0)])
+    theirs = plain_ids(link.key).take(link.key.codes[unused & (link.codes >= 0)])
+    return int(pc.is_in(mine, theirs).true_count)
+
+
+def _who(study: Study, lost: np.ndarray) -> str:
+    contrast = Contrast(lost)
+    found = differences(study, contrast, design.watched(study))
+    how = listed((described(study, each, contrast) for each in found), of=len(found))
+    return f" Those lost differ from those kept in {how}." if found else ""
+
+
+RULE = Rule(
+    id="join-loss",
+    severity=Severity.WARNING,
+    finds="Rows that a join of the study's tables drops or multiplies.",
+    consequence=(
+        "An inner join removes patients without a word, and those with no scan or no follow-up "
+        "are seldom like the rest. A repeated key copies patients instead."
+    ),
+    fix=(
+        "Write the keys alike in both tables, and join with radcheck.records.join.join, which "
+        "refuses repeated keys and returns the rows that it lost. Report them."
+    ),
+    look=look,
+    method=(
+        "Keys are compared as written. It is an error if they differ only in format, or repeat "
+        "without `many = true`. Unused rows of the other table alone are a note."
+    ),
+    example="""
+        scans = pd.DataFrame({"patient": data["patient"], "contrast": rng.normal(size=len(data))})
+        scans.loc[:19, "patient"] = scans.loc[:19, "patient"].str.upper()
+        study["joins"] = [{"file": scans}]
+    """,
+    repair='scans["patient"] = scans["patient"].str.lower()',
+)

@@ -1,0 +1,78 @@
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+import numpy as np
+
+from radcheck.audit.names import LENGTH
+from radcheck.audit.phrases import counted, figure
+from radcheck.audit.ranges import quantity_named
+from radcheck.audit.rule import Rule, Sighting
+from radcheck.audit.study import Study
+from radcheck.audit.tally import in_rows
+from radcheck.audit.units import other_unit
+from radcheck.findings import Severity
+from radcheck.records import Column, State
+
+_UNIT = re.compile(
+    r"[\d.,]+ ?([cmµ]?m|in|[kmµ]?g|lbs?|[cmd]?l|cc|[cm]?gy|°?[cf]|days?|weeks?|months?|years?"
+    r"|[mµun]?(g|mol)/[dm]?l)",
+    re.IGNORECASE,
+)
+
+
+def look(study: Study) -> Iterator[Sighting]:
+    for name, mixed in other_unit(study).items():
+        size = f"{figure(max(mixed.factor, 1 / mixed.factor))} times "
+        size += "larger" if mixed.factor > 1 else "smaller"
+        numbers = study.variables[name].numbers
+        medians = (figure(np.nanmedian(numbers[rows])) for rows in (mixed.rows, ~mixed.rows))
+        beside = f", and out of step with {mixed.beside}" if mixed.beside else ""
+        yield from in_rows(
+            [name],
+            mixed.rows,
+            f"In {{rows}}, {name} is on a scale about {size} than in the rest "
+            f"(median {' against '.join(medians)}){beside}.",
+            None if name in LENGTH or quantity_named(name) else Severity.WARNING,
+        )
+    for column in study.table:
+        if column.is_measurement and column.has(State.SENTINEL):
+            yield from _written_units(column)
+
+
+def _written_units(column: Column) -> list[Sighting]:
+    units = {
+        code: match[1].casefold().removesuffix("s")
+        for code, cell in column.distinct(State.SENTINEL).items()
+        if (match := _UNIT.fullmatch((cell.text or "").strip()))
+    }
+    rows_in: Counter[str] = Counter()
+    for code, unit in units.items():
+        rows_in[unit] += int(column.counts[code])
+    usual = max(sorted(rows_in), key=rows_in.__getitem__, default="")
+    others = np.isin(column.codes, [code for code, unit in units.items() if unit != usual])
+    message = (
+        f"In {{rows}}, {column.name} is not in {usual}: it has {counted(len(rows_in), 'unit')}."
+    )
+    return in_rows([column.name], others, message)
+
+
+RULE = Rule(
+    id="mixed-units",
+    severity=Severity.ERROR,
+    finds="Some rows of a measurement in another unit, such as millimetres among centimetres.",
+    consequence=(
+        "These patients look extreme, and the column's true effect is flattened. If the unit goes "
+        "with a site or a period, the model learns that instead."
+    ),
+    fix="Find each row's unit at its source, and convert the column to one unit before any split.",
+    look=look,
+    method=(
+        "The logarithms of the values, or of the ratio of two lengths, must fall into two groups "
+        "a conversion factor apart. Where the groups touch, the count is an estimate. Units that "
+        "differ less than the patients do, such as kg and lb, are not told apart. It is an error "
+        "in a length or a known measurement, and otherwise a warning."
+    ),
+    example='data.loc[:29, "size_cm"] *= 10',
+    repair='data.loc[:29, "size_cm"] /= 10',
+)

@@ -1,0 +1,66 @@
+from collections.abc import Iterator
+
+from radcheck.audit import design
+from radcheck.audit.modelling import fitting, with_limits
+from radcheck.audit.predictions import scored
+from radcheck.audit.rule import Rule, Sighting
+from radcheck.audit.study import Study
+from radcheck.findings import Severity
+from radcheck.reference.calibration import brier_skill
+from radcheck.reference.discrimination import delong
+from radcheck.reference.intervals import wald, within
+from radcheck.reference.survival import concordance
+
+
+def look(study: Study) -> Iterator[Sighting]:
+    for each in scored(study):
+        event = each.cause == 1
+        with fitting("The skill of the predictions"):
+            if each.time is None:
+                measure, estimate = "an AUC", delong(event, each.score)
+            else:
+                measure, estimate = (
+                    "a concordance",
+                    concordance(each.time, event, each.score).interval(),
+                )
+        error = (estimate.se or 0) * design.rows_per_subject(study) ** 0.5
+        estimate = within(wald(estimate.value, error), 0, 1)
+        text, severity = f"{each.name} has {measure} of {with_limits(estimate)}", None
+        if estimate.upper < 0.5:
+            text, severity = f"{text}: it points the wrong way", Severity.ERROR
+        elif estimate.lower <= 0.5:
+            text = f"{text}, which a coin could give"
+        elif (
+            each.time is None
+            and each.are_probabilities
+            and (skill := brier_skill(event, each.score)) <= 0
+        ):
+            text = f"{text}, but a Brier skill of {skill:.2f}: the prevalence alone predicts better"
+        else:
+            continue
+        yield Sighting([each.name], len(event), f"{text}.", severity=severity)
+
+
+RULE = Rule(
+    id="no-skill",
+    severity=Severity.WARNING,
+    finds="Predictions that do no better than chance, or than the prevalence.",
+    consequence=(
+        "These data do not show that the model knows anything. With a rare outcome, its accuracy "
+        "and Brier score can still look good."
+    ),
+    fix=(
+        "Check that a higher score means the event, and that rows and scores are in one order. "
+        "Then report the interval as it is; trying more models on these rows only finds luck."
+    ),
+    look=look,
+    method=(
+        "The 95% interval of the AUC (DeLong) or of Harrell's C holds 0.5, or the Brier skill is "
+        "not above 0. An interval wholly below 0.5 is an error. With a split, only test rows count."
+    ),
+    example="""
+        fair = 1 / (1 + np.exp(0.08 * (data["age"] - 60)))
+        data["risk"], study["prediction"] = 1 - fair, "risk"
+    """,
+    repair='data["risk"] = fair',
+)

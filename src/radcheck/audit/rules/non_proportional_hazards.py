@@ -1,0 +1,82 @@
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from radcheck.audit import design
+from radcheck.audit.association import log_normal_tail
+from radcheck.audit.modelling import design_for, fitting
+from radcheck.audit.phrases import figure, listed
+from radcheck.audit.proxies import give_the_event_away
+from radcheck.audit.rule import CannotAssess, Rule, Sighting
+from radcheck.audit.study import Study
+from radcheck.findings import Severity
+from radcheck.reference.survival import cox
+
+_EVENTS_PER_TERM, _SMALLEST_CHANGE = 5, 0.2
+
+
+def look(study: Study) -> Iterator[Sighting]:
+    seen = design.follow_up(study)
+    entry = design.elapsed(study, study.plan.entry) if study.plan.entry else None
+    if entry is not None:
+        seen = seen.where((entry >= 0) & (entry < design.times(study)))
+    leaks = give_the_event_away(study)
+    variables = [v for v in study.predictors if v not in leaks and v.name not in study.roles]
+    events = int(seen.event.sum())
+    if events < max(20, _EVENTS_PER_TERM * len(variables)):
+        raise CannotAssess(
+            f"{events} events cannot test {len(variables)} columns. Name fewer with --predictor."
+        )
+    terms = design_for(variables, seen.rows, seen.event)
+    if not terms.sources:
+        raise CannotAssess("There is no predictor to test.")
+    with fitting("A Cox model of the predictors"):
+        fit = cox(seen.time, seen.event, terms.X, entry=None if entry is None else entry[seen.rows])
+        tests = fit.test_proportional_hazards().terms
+    chances = [log_normal_tail(math.sqrt(each.statistic)) for each in tests]
+    suspects = [at for at, c in enumerate(chances) if design.is_beyond_chance(study, c, len(tests))]
+    if not suspects:
+        return
+    times, slopes = fit.schoenfeld_residuals(scaled=True)
+    early = times <= (middle := float(np.median(times)))
+    found: dict[str, str] = {}
+    for at in sorted(suspects, key=chances.__getitem__):
+        before, after = slopes[early, at].mean(), slopes[~early, at].mean()
+        if abs(before - after) >= _SMALLEST_CHANGE:
+            values = np.unique(terms.X[:, at])
+            is_level = not terms.sources[at].is_ordered or len(values) <= 3
+            unit, scale = ("one level", np.ptp(values)) if is_level else ("one SD", 1)
+            ratios = " to ".join(figure(np.exp(each * scale)) for each in (before, after))
+            found.setdefault(terms.sources[at].name, f"from {ratios} for {unit} of ")
+    if found:
+        changes = listed(text + name for name, text in found.items())
+        message = f"Around time {figure(middle)}, the hazard ratio goes {changes}."
+        yield Sighting(list(found), len(found), message)
+
+
+RULE = Rule(
+    id="non-proportional-hazards",
+    severity=Severity.WARNING,
+    finds="A predictor whose hazard ratio changes over follow-up.",
+    consequence=(
+        "One ratio is then an average that depends on how long this study happened to run. Risks "
+        "from a Cox model are too extreme at some times and too flat at others."
+    ),
+    fix=(
+        "Stratify by the predictor, let its effect vary with time, or compare restricted mean "
+        "survival. Check calibration at the horizon that matters."
+    ),
+    look=look,
+    method=(
+        "The score test of R's cox.zph, in one model of all predictors, at 1% over its terms. The "
+        "log hazard ratio per SD, read from scaled Schoenfeld residuals, must differ by 0.2 "
+        "between the earlier and the later half of the events."
+    ),
+    example="""
+        early_or_never = (data["days_observed"] < 300) | (data["days_observed"] > 1200)
+        data["operated"] = early_or_never ^ (rng.random(len(data)) < 0.1)
+        study = {"id": "patient", "time": "days_observed", "event": "died"}
+    """,
+    repair='study["predictors"] = ["age", "size_cm"]  # with `operated` as strata',
+)

@@ -1,0 +1,87 @@
+from collections.abc import Iterator
+
+import numpy as np
+
+from radcheck.audit import design
+from radcheck.audit.association import log_normal_tail
+from radcheck.audit.phrases import listed
+from radcheck.audit.proxies import RESTATES, Proxy, dates_the_outcome, proxy_for
+from radcheck.audit.redundancy import rank_correlation
+from radcheck.audit.rule import Rule, Sighting
+from radcheck.audit.study import Study
+from radcheck.audit.variables import Variable
+from radcheck.findings import Severity
+
+_RESTATES_A_SCALE = 0.98
+
+
+def look(study: Study) -> Iterator[Sighting]:
+    target, groups = design.target(study), design.outcome_groups(study)
+    candidates = [each for each in study.predictors if each.name not in study.identifiers]
+    scales = [v for v in (target, *map(study.variable, study.plan.time)) if v.is_continuous]
+    is_scale = target.is_ordered and not design.has_classes(target)
+    found: dict[Variable, Proxy] = {}
+    for each in candidates:
+        options = [proxy_for(study, each, group) for group in groups if not is_scale]
+        options += [dates_the_outcome(study).get(each), _follow_up_time(study, each)]
+        options += [_restating(each, scale) for scale in scales if each.is_continuous]
+        tests = 10 * len(candidates) * len(groups)
+        proven = [p for p in options if p and design.is_beyond_chance(study, p.log_chance, tests)]
+        if proven:
+            found[each] = max(proven, key=lambda proxy: (proxy.accuracy, -proxy.log_chance))
+    if found:
+        worst = sorted(found, key=lambda each: -found[each].accuracy)
+        certain = found[worst[0]].accuracy >= RESTATES
+        yield Sighting(
+            [each.name for each in worst],
+            sum(proxy.rows for proxy in found.values()),
+            f"The outcome shows through: {listed((found[v].evidence for v in worst), by='; ')}.",
+            severity=Severity.ERROR if certain else Severity.WARNING,
+        )
+
+
+def _restating(variable: Variable, scale: Variable) -> Proxy | None:
+    if (rho := abs(rank_correlation(variable, scale))) < _RESTATES_A_SCALE:
+        return None
+    evidence = f"{variable.name} has a rank correlation of {rho:.3f} with {scale.name}"
+    chance = log_normal_tail(rho * np.sqrt(min(variable.known, scale.known) - 1))
+    return Proxy(rho, chance, variable.known, evidence)
+
+
+def _follow_up_time(study: Study, variable: Variable) -> Proxy | None:
+    """It is known only when follow-up is over, so any link to the outcome is a leak."""
+    is_stated = variable.name in design.time_names(study)
+    if not is_stated and (study.plan.time or variable not in design.named_as_follow_up(study)):
+        return None
+    ranks = min(
+        (group.contrast.ranks(variable) for group in design.outcome_groups(study)),
+        key=lambda each: each.log_chance,
+    )
+    auc = max(ranks.auc, 1 - ranks.auc)
+    evidence = f"{variable.name} is the length of follow-up, and alone has an AUC of {auc:.3f}"
+    if is_stated:
+        return Proxy(1.0, -np.inf, variable.known, evidence)
+    return Proxy(auc, ranks.log_chance, variable.known, evidence) if auc >= 0.6 else None
+
+
+RULE = Rule(
+    id="outcome-proxy",
+    severity=Severity.ERROR,
+    finds="A column that gives the outcome away, such as a pathology stage or a date of death.",
+    consequence=(
+        "It was almost certainly recorded with the outcome or after it. A model that sees it "
+        "scores well in every split, and is of no use at the moment of the decision."
+    ),
+    fix=(
+        "Leave it out, by listing the predictors in the study file. If it really is known "
+        "beforehand, waive the finding and say why."
+    ),
+    look=look,
+    method=(
+        "A column counts if it has an AUC of 0.95 alone, has a level that implies the outcome, is "
+        "a date filled for one class, or is the length of follow-up. Each needs an exact or rank "
+        "test at 0.1% over all columns. An AUC of 0.995 is an error, and the rest a warning."
+    ),
+    example='data["second_line"] = np.where(data["relapse"] == 1, "started", "none")',
+    repair='study["predictors"] = ["age", "stage", "marker", "size_cm"]',
+)

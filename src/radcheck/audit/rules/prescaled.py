@@ -1,0 +1,80 @@
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from radcheck.audit import design
+from radcheck.audit.phrases import counted, listed
+from radcheck.audit.rule import Rule, Sighting
+from radcheck.audit.study import Study
+from radcheck.audit.variables import Kind, Variable
+from radcheck.findings import Severity
+from radcheck.reference.arrays import Floats
+
+_EXACT = 1e-6
+
+
+def look(study: Study) -> Iterator[Sighting]:
+    scales = [each for each in study.features if each.kind is Kind.NUMBER and each.known >= 10]
+    scales = [each for each in scales if len(each.values) > 1]
+    errors = {each: _distance_from_standard(each.values, each.counts) for each in scales}
+    # Rounded scores are off by a little, and so now and then is a column of standard normals.
+    close = [each for each in scales if errors[each] < 0.02 / math.sqrt(each.known)]
+    if len(close) < max(2, len(scales) / 20):
+        close = [each for each in close if errors[each] < _EXACT]
+    spanning = [each for each in scales if _spans_0_to_1(each)]
+    if len(spanning) < max(3, sum(each.is_continuous for each in scales) / 2):
+        spanning = []
+    split = design.is_split(study)
+    scope = "the training and test rows together" if split else "the whole table"
+    for found, how in ((close, "mean 0 and SD 1"), (spanning, "a range of exactly 0 to 1")):
+        if found:
+            yield _sighting(found, f"{how} over {scope}", Severity.ERROR if split else None)
+    if split and not close:
+        test = design.held_out(study)
+        apart = [v for v in scales if v.is_continuous and v.values[0] < 0]
+        apart = [v for v in apart if _distance_from_standard(v.values, test.tally(v)[0]) < _EXACT]
+        if apart:
+            yield _sighting(apart, "mean 0 and SD 1 in the test rows, which hides any shift", None)
+
+
+def _sighting(found: list[Variable], how: str, severity: Severity | None) -> Sighting:
+    names = [each.name for each in found]
+    message = f"{counted(len(names), 'column')} {'have' if names[1:] else 'has'} {how}"
+    return Sighting(names, len(names), f"{message}: {listed(names)}.", severity=severity)
+
+
+def _distance_from_standard(values: Floats, counts: np.ndarray) -> float:
+    n = int(counts.sum())
+    if n < 2 or not values[0] < 0 < values[-1]:
+        return math.inf
+    mean = float(values @ counts) / n
+    squares = float((values - mean) ** 2 @ counts)
+    return max(abs(mean), min(abs(math.sqrt(squares / divisor) - 1) for divisor in (n, n - 1)))
+
+
+def _spans_0_to_1(variable: Variable) -> bool:
+    ends = variable.values[0] == 0 and abs(variable.values[-1] - 1) < 1e-12
+    return bool(ends and variable.is_continuous and variable.counts[-1] <= 2)
+
+
+RULE = Rule(
+    id="prescaled",
+    severity=Severity.WARNING,
+    finds="Columns that were standardised, or scaled to 0 to 1, over the whole table.",
+    consequence=(
+        "The test rows helped to set the scale, and the units are gone, so a new patient cannot "
+        "be put on it. Whoever scaled the table may have imputed or screened it too."
+    ),
+    fix="Go back to the raw values, and put the scaler in a pipeline that sees training rows only.",
+    look=look,
+    method=(
+        "The mean and SD must be 0 and 1 far more exactly than a sample's are. With a split it is "
+        "an error; scaling by the training rows alone passes."
+    ),
+    example="""
+        raw = data[["marker", "size_cm"]]
+        data[["marker", "size_cm"]] = (raw - raw.mean()) / raw.std()
+    """,
+    repair='data[["marker", "size_cm"]] = raw',
+)

@@ -1,0 +1,256 @@
+"""What a rule is given to look at: the table, the roles of its columns, and what is declared."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from functools import cached_property, wraps
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
+
+from radcheck.audit import names
+from radcheck.audit.association import FALSE_ALARMS
+from radcheck.audit.codes import Code, find_codes
+from radcheck.audit.plan import Join, Plan
+from radcheck.audit.rule import CannotAssess
+from radcheck.audit.variables import Kind, Variable, variable_of
+from radcheck.errors import AmbiguousDates, unknown
+from radcheck.records import Column, Table
+from radcheck.records.threads import each_column
+from radcheck.reference.arrays import Flags, Integers
+
+if TYPE_CHECKING:
+    from pandera.pandas import DataFrameSchema
+
+Fact = TypeVar("Fact")
+
+
+@dataclass(frozen=True, eq=False)
+class Linked:
+    """Another table, and for each row of either a number that is equal where the keys are."""
+
+    join: Join
+    table: Table
+    own_key: Column
+    key: Column
+    own_codes: Integers
+    codes: Integers
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    table: Table
+    """With the rows of the test file, and the columns of the joined ones."""
+    plan: Plan
+    schema: DataFrameSchema | None = None
+    test_rows: int = 0
+    """How many rows at the end of `table` come from a test file."""
+    linked: tuple[Linked, ...] = ()
+    facts: dict[object, Any] = field(default_factory=dict)
+
+    def column(self, name: str | None) -> Column | None:
+        return None if name is None else self.table[name]
+
+    def variable(self, name: str) -> Variable:
+        return self.variables[self.table[name].name]
+
+    def matching(self, patterns: Iterable[str]) -> list[Variable]:
+        """The variables with these names. A * stands for any text."""
+        found: dict[str, Variable] = {}
+        for pattern in patterns:
+            if "*" not in pattern or pattern in self.variables:
+                found[self.table[pattern].name] = self.variable(pattern)
+                continue
+            wild = pattern.replace("[", "[[]").replace("?", "[?]")
+            alike = {name: v for name, v in self.variables.items() if fnmatchcase(name, wild)}
+            if not alike:
+                raise unknown("column", pattern, self.variables)
+            found |= alike
+        return list(found.values())
+
+    @cached_property
+    def id(self) -> Column | None:
+        return self.column(self.plan.id)
+
+    @cached_property
+    def outcome(self) -> Column | None:
+        return self.column(self.plan.outcome)
+
+    @cached_property
+    def as_written(self) -> dict[str, Variable]:
+        """Variables in which -999 is still a number."""
+        found = each_column(lambda c: variable_of(c, self._days(c)), self.table, self.table.rows)
+        return {variable.name: variable for variable in found}
+
+    @cached_property
+    def missing_codes(self) -> dict[str, list[Code]]:
+        coded = map(self.column, self._coded_roles)
+        roles = {column.name for column in coded if column and column.is_measurement}
+        skipped = roles | self.identifiers
+        return find_codes([v for name, v in self.as_written.items() if name not in skipped])
+
+    @cached_property
+    def variables(self) -> dict[str, Variable]:
+        """By name, in order of name so that nothing depends on the order of the columns."""
+        variables = dict(sorted(self.as_written.items()))
+        for name, variable in variables.items():
+            codes = {code.value for code in self.missing_codes.get(name, ())}
+            codes |= {c for c in self.declared_codes(variable.column) if not isinstance(c, str)}
+            if variable.is_ordered and codes:
+                variables[name] = variable.without(codes)
+        return variables
+
+    @cached_property
+    def identifiers(self) -> set[str]:
+        """The id, and columns that look like identifiers or a saved row number."""
+        return {
+            name
+            for name, variable in self.as_written.items()
+            if variable.column is self.id or _looks_like_an_identifier(variable)
+        }
+
+    @cached_property
+    def roles(self) -> set[str]:
+        """The columns that the study uses for something other than predicting."""
+        plan = self.plan
+        named = [*self._coded_roles, plan.id, plan.origin, plan.entry, plan.exposure_time]
+        named += [plan.outcome, plan.event, plan.competing, *plan.time, *plan.prediction]
+        return {self.table[name].name for name in named if name is not None}
+
+    @cached_property
+    def declared_predictors(self) -> list[Variable]:
+        """A pattern does not take in the outcome or the id. A name does."""
+        exact = {self.table[name].name for name in self.plan.predictors if "*" not in name}
+        chosen = self.matching(self.plan.predictors)
+        return [v for v in chosen if v.name in exact or v.name not in self.roles]
+
+    @cached_property
+    def features(self) -> list[Variable]:
+        """Every column that varies and describes the patient."""
+        return [
+            variable
+            for name, variable in self.variables.items()
+            if name not in self.roles and name not in self.identifiers
+            if variable.kind is not Kind.TEXT and variable.known and name not in names.PROVENANCE
+        ]
+
+    @cached_property
+    def predictors(self) -> list[Variable]:
+        """The declared ones, or else every feature that the schema does not rule out."""
+        if self.plan.predictors:
+            return sorted(self.declared_predictors, key=lambda each: each.name)
+        timeline, target = self.timeline, self.column(self.plan.outcome or self.plan.event)
+        revealed = self.known_at(target.name) if target else None
+        late = timeline[timeline.index(revealed) :] if revealed in timeline[1:] else ()
+        if self.plan.decision in timeline:
+            late = timeline[timeline.index(self.plan.decision) + 1 :]
+        return [each for each in self.features if self.known_at(each.name) not in late]
+
+    @cached_property
+    def empty_rows(self) -> Flags:
+        """The rows that have nothing but their identifiers."""
+        others = [v for name, v in self.variables.items() if name not in self.identifiers]
+        empty = np.full(self.table.rows, len(others) >= 3)
+        for variable in sorted(others, key=lambda each: -each.known):
+            if not empty.any():
+                break
+            empty &= variable.absent
+        return empty
+
+    @cached_property
+    def timeline(self) -> tuple[str, ...]:
+        return self.plan.timeline or tuple(dict.fromkeys(self._known_in_schema.values()))
+
+    def known_at(self, name: str) -> str | None:
+        return self._known_in_plan.get(name) or self._known_in_schema.get(name)
+
+    def threshold(self, tests: int) -> float:
+        """The log chance below which one of so many tests counts: Bonferroni's correction."""
+        return math.log(FALSE_ALARMS / max(tests, 1))
+
+    def undeclared(self, rule: str) -> list[Column]:
+        """The columns that a rule has yet to examine. The id is never one, so is never quoted."""
+        return [
+            column
+            for column in self.table
+            if column is not self.id and not self.declares(rule, column)
+        ]
+
+    def declares(self, rule: str, column: Column) -> bool:
+        return any(rule in each.get("declares", ()) for each in self._checks.get(column.name, ()))
+
+    def declared_codes(self, column: Column) -> set[float | str]:
+        return {
+            code for each in self._checks.get(column.name, ()) for code in each.get("codes", ())
+        }
+
+    @property
+    def _coded_roles(self) -> list[str | None]:
+        return [self.plan.site, self.plan.split]
+
+    @cached_property
+    def _checks(self) -> dict[str, list[dict[str, Any]]]:
+        """What the schema's checks say of themselves, by the column that they are about."""
+        about: dict[str, list[dict[str, Any]]] = {}
+        if self.schema is not None:
+            for name, column in self.schema.columns.items():
+                about[name] = [check.statistics or {} for check in column.checks]
+            for check in self.schema.checks:
+                for name in (check.statistics or {}).get("columns", ())[:1]:
+                    about.setdefault(name, []).append(check.statistics)
+        return about
+
+    @cached_property
+    def _known_in_schema(self) -> dict[str, str]:
+        columns = self.schema.columns.items() if self.schema else ()
+        return {name: known for name, c in columns if (known := (c.metadata or {}).get("known"))}
+
+    @cached_property
+    def _known_in_plan(self) -> dict[str, str]:
+        """A column's own entry outranks a pattern's."""
+        entries = sorted(self.plan.predictors.items(), key=lambda entry: "*" not in entry[0])
+        return {v.name: known for pattern, known in entries for v in self.matching([pattern])}
+
+    def _days(self, column: Column) -> Any:
+        try:
+            return self.table.days(column)
+        except AmbiguousDates:
+            return None
+
+    def days_are_clear(self, name: str) -> None:
+        try:
+            self.table.days(self.table[name])
+        except AmbiguousDates as error:
+            raise CannotAssess(str(error)) from None
+
+
+def once(work: Callable[[Study], Fact]) -> Callable[[Study], Fact]:
+    """Work a fact out once for each study, however many rules ask."""
+
+    @wraps(work)
+    def remembered(study: Study) -> Fact:
+        if work not in study.facts:
+            study.facts[work] = work(study)
+        fact: Fact = study.facts[work]
+        return fact
+
+    return remembered
+
+
+def _looks_like_an_identifier(variable: Variable) -> bool:
+    name, distinct = variable.name, len(variable.counts)
+    if variable.kind is Kind.DATE or (variable.is_ordered and (variable.values[:50] % 1).any()):
+        return False
+    if name in names.IDENTIFIER:
+        return distinct >= min(10, variable.known) or names.names_people(name)
+    if variable.kind is not Kind.NUMBER or distinct < 10:
+        return False
+    values, rows = variable.values, len(variable.column)
+    # A test file may number its rows afresh.
+    counts_rows = values[0] in (0, 1) and values[-1] - values[0] == distinct - 1
+    if name in names.ROW_INDEX:
+        return bool(distinct == rows or (counts_rows and variable.counts.max() <= 2))
+    return bool(counts_rows and distinct == rows and np.all(values % 1 == 0))

@@ -1,0 +1,93 @@
+"""Tell which rows are one person, however their identifiers are written."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from radcheck.records import Column
+from radcheck.records.column import ABSENT
+from radcheck.records.encoded import encode
+from radcheck.reference.arrays import Integers
+
+_MOST_PARTS = 5
+_FEW_ROWS_EACH = 4
+_FILE_SUFFIX = r"(\.(nii|gz|nrrd|mha|dcm|png|jpe?g|tiff?|svs|npy|csv))+$|\.0$"
+_SAYS_NOTHING = r"^((case|patient|subject|participant|subj|sub|pat|pt|id|mrn|no|nr|p)\s*)+([\d\s])"
+_REPEAT = r"(l|r|left|right|[a-e]|pre|post|base\w*|(re)?(v|t|tp|visit|scan|rep|test|ses|run)\s?\d*)"
+
+
+@dataclass(frozen=True, eq=False)
+class Subjects:
+    codes: Integers
+    """One integer a row, or -1 if it has no identifier."""
+    by_stem: bool = False
+    """Whether identifiers that differ in a suffix were taken for one person."""
+
+    @property
+    def sizes(self) -> Integers:
+        sizes = np.bincount(self.codes + 1)[1:]
+        return sizes[sizes > 0]
+
+
+def plain_ids(column: Column) -> pa.Array:
+    """The distinct identifiers with case, separators, leading zeros and stock words taken out."""
+    texts = column.folded_texts()
+    for pattern, replacement in (
+        (_FILE_SUFFIX, ""),
+        (r"[^\pL\d]+", " "),
+        (r"^ | $", ""),
+        (_SAYS_NOTHING, r"\3"),
+        (r"(^|[\pL ])0+(\d)", r"\1\2"),
+    ):
+        texts = pc.replace_substring_regex(texts, pattern, replacement)
+    return pc.utf8_trim_whitespace(texts)
+
+
+def codes_by_row(column: Column, by_cell: pa.Array) -> Integers:
+    same = encode(by_cell).indices.to_numpy()
+    unknown = column.in_state(*ABSENT) | by_cell.is_null().to_numpy(zero_copy_only=False)
+    return np.where(unknown, -1, same).astype(np.intp)[column.codes]
+
+
+def find_subjects(column: Column, resemble: Callable[[Integers], bool]) -> Subjects:
+    """Rows with one identifier, or with one stem where a suffix only counts visits or lesions.
+
+    `S12_1` and `S12_2` could be one subject, or two patients of site 12. They are one if no stem
+    has many rows, if the suffixes read like repeats, or if `resemble` finds the rows alike.
+    """
+    whole = Subjects(column.identities)
+    texts = column.folded_texts()
+    if not pc.match_substring_regex(texts, r"\d\D").true_count:
+        return whole
+    distinct = len(whole.sizes)
+    part, gap = r"[\pL\d]+", r"[^\pL\d]+"
+    stems = [rf"(?:{part}{gap}){{{before}}}[\pL\d]*\d[\pL\d]*" for before in range(_MOST_PARTS)]
+    for stem, join in [*((each, gap) for each in stems), (r"\D*\d+", "")]:
+        suffix = r"\pL{1,5}\d?" if not join else r".*"
+        parts = pc.extract_regex(texts, rf"^(?P<stem>{stem})(?:{join}(?P<suffix>{suffix}))?$")
+        if parts.null_count > 0.1 * len(texts):
+            continue
+        fits = parts.is_valid()
+        found = Subjects(codes_by_row(column, pc.if_else(fits, parts.field("stem"), texts)), True)
+        suffixes = pc.unique(parts.field("suffix").filter(fits))
+        people = len(found.sizes)
+        if not min(8, distinct // 2) <= people < distinct or _is_a_date(parts.field("stem")):
+            continue
+        # Random identifiers collide in their first part now and then.
+        if distinct - people < 0.02 * distinct and len(suffixes) > distinct / 2:
+            continue
+        worded = pc.match_substring_regex(suffixes, rf"^({_REPEAT}|(19|20)\d{{6}}.*)?$")
+        few = distinct <= _FEW_ROWS_EACH * people and len(suffixes) <= max(12, distinct / 4)
+        if few or worded.true_count == len(suffixes) or resemble(found.codes):
+            return found
+    return whole
+
+
+def _is_a_date(stems: pa.Array) -> bool:
+    dated = pc.match_substring_regex(stems, r"^(19|20)\d\d(\D?[01]\d(\D?[0-3]\d)?)?$")
+    return bool(dated.true_count > 0.9 * len(stems))

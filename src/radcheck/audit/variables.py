@@ -1,0 +1,169 @@
+"""A column as a careful analyst would use it, with every way of saying "no value" taken out."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Set
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+from functools import cached_property
+
+import numpy as np
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from radcheck.records import Column, State
+from radcheck.records.cells import means_unknown, which_mean_unknown
+from radcheck.records.column import ABSENT, Levels
+from radcheck.reference.arrays import Flags, Floats, Integers
+
+MOST_LEVELS = 200
+CONTINUOUS = 15
+"""With this many distinct values, numbers are a scale and not codes."""
+
+YES = frozenset(
+    ["yes", "y", "true", "t", "checked", "ja", "oui", "si", "sí", "sim", "wahr", "vrai"]
+)
+NO = frozenset(
+    ["no", "n", "false", "f", "unchecked", "nein", "non", "não", "nee", "falsch", "faux"]
+)
+
+
+class Kind(Enum):
+    NUMBER = auto()
+    DATE = auto()
+    CATEGORY = auto()
+    TEXT = auto()
+    """Too many labels to be categories: identifiers, or free text."""
+
+
+@dataclass(frozen=True, eq=False)
+class Variable:
+    """Its levels are the distinct usable values, in order. A date is in days since 1970."""
+
+    column: Column
+    kind: Kind
+    level_of: NDArray[np.int32]
+    """The level of each of the column's distinct cells, or -1 if it has no usable value."""
+    counts: Integers
+    values: Floats
+    """Of each level, for numbers and dates."""
+    labels: tuple[str, ...] = ()
+    """Of each level, for categories."""
+
+    @property
+    def name(self) -> str:
+        return self.column.name
+
+    @property
+    def is_ordered(self) -> bool:
+        return self.kind in (Kind.NUMBER, Kind.DATE)
+
+    @property
+    def is_continuous(self) -> bool:
+        return self.kind is Kind.NUMBER and len(self.values) >= CONTINUOUS
+
+    @cached_property
+    def known(self) -> int:
+        return int(self.counts.sum())
+
+    @property
+    def codes(self) -> NDArray[np.int32]:
+        """Each row's level, or -1."""
+        return self.level_of[self.column.codes]
+
+    @property
+    def numbers(self) -> Floats:
+        return self.by_row(self.values)
+
+    def by_row(self, by_level: Floats, otherwise: float = np.nan) -> Floats:
+        return np.append(by_level, otherwise)[self.level_of][self.column.codes]
+
+    def rows_at(self, levels: Flags) -> Flags:
+        return np.append(levels, False)[self.level_of][self.column.codes]
+
+    @property
+    def absent(self) -> Flags:
+        """Rows that tell nothing of the value. A bound such as >=90 is not usable, but tells."""
+        return ((self.level_of < 0) & ~self.column.in_state(State.CENSORED))[self.column.codes]
+
+    @property
+    def midranks(self) -> Floats:
+        """Each level's average rank, centred on 0."""
+        return np.asarray(np.cumsum(self.counts) - (self.counts + self.known) / 2)
+
+    @cached_property
+    def median(self) -> float:
+        middle = np.searchsorted(np.cumsum(self.counts), [self.known / 2, (self.known + 1) / 2])
+        return float(self.values[middle].sum() / 2)
+
+    @cached_property
+    def mean(self) -> float:
+        return float(self.values @ (self.counts / self.known))
+
+    @cached_property
+    def sd(self) -> float:
+        """With divisor n."""
+        return float(np.sqrt((self.values - self.mean) ** 2 @ (self.counts / self.known)))
+
+    @cached_property
+    def commonest(self) -> int:
+        return int(self.counts.argmax())
+
+    def levels(self) -> Levels:
+        names = self.labels or tuple(f"{value:.12g}" for value in self.values)
+        return Levels(names, self.codes.astype(np.intp))
+
+    def without(self, values: Collection[float]) -> Variable:
+        """The same, with these numbers counted as absent."""
+        kept = ~np.isin(self.values, list(values))
+        renumbered = np.append(np.where(kept, np.cumsum(kept) - 1, -1), -1).astype(np.int32)
+        return replace(
+            self,
+            level_of=renumbered[self.level_of],
+            counts=self.counts[kept],
+            values=self.values[kept],
+        )
+
+
+def are_yes_or_no(texts: Set[str]) -> bool:
+    """F is false only beside a T. Beside an N it is some other code."""
+    return texts <= YES | NO and ("f" not in texts or not texts.isdisjoint(["t", "true"]))
+
+
+def variable_of(column: Column, days: Floats | None = None) -> Variable:
+    """`days` has each distinct cell's date, if the column holds dates."""
+    if days is not None:
+        return _ordered(column, Kind.DATE, days)
+    if column.is_measurement:
+        return _ordered(column, Kind.NUMBER, column.distinct_numbers)
+    if levels := column.levels(MOST_LEVELS):
+        return _categories(column, levels)
+    ranks = pc.rank(column.folded_texts(), tiebreaker="dense").to_numpy().astype(float)
+    absent = column.in_state(*ABSENT) | which_mean_unknown(column.distinct_texts)
+    texts = _ordered(column, Kind.TEXT, np.where(absent, np.nan, ranks))
+    return replace(texts, values=np.empty(0))
+
+
+def _ordered(column: Column, kind: Kind, by_cell: Floats) -> Variable:
+    order = np.argsort(by_cell)[: len(by_cell) - np.count_nonzero(np.isnan(by_cell))]
+    ascending = by_cell[order]
+    is_new = np.ones(len(order), dtype=bool)
+    is_new[1:] = ascending[1:] != ascending[:-1]
+    level_of = np.full(len(by_cell), -1, dtype=np.int32)
+    level_of[order] = np.cumsum(is_new) - 1
+    counts = np.bincount(level_of[column.codes] + 1, minlength=1)[1:]
+    return Variable(column, kind, level_of, counts, ascending[is_new])
+
+
+def _categories(column: Column, levels: Levels) -> Variable:
+    names = [None if means_unknown(name) else name for name in levels.names]
+    if are_yes_or_no({name.casefold() for name in names if name}):
+        for answer in (YES, NO):
+            alike = [name for name in names if name and name.casefold() in answer]
+            names = [alike[0] if name in alike else name for name in names]
+    labels = tuple(dict.fromkeys(name for name in names if name))
+    merged = np.array([*(labels.index(name) if name else -1 for name in names), -1], np.int32)
+    level_of = np.full(len(column.distinct_texts), -1, dtype=np.int32)
+    level_of[column.codes] = merged[levels.codes]
+    counts = np.bincount(level_of + 1, column.counts, len(labels) + 1)[1:].astype(np.intp)
+    return Variable(column, Kind.CATEGORY, level_of, counts, np.empty(0), labels)

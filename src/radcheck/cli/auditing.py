@@ -1,0 +1,132 @@
+"""`radcheck audit` and `init`. Each option is the study file's setting of the same name."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from radcheck.cli.output import Format, FormatOption, OutputOption, emit, refuse_to_overwrite
+from radcheck.findings import Severity
+
+
+class Decimal(StrEnum):
+    POINT = "."
+    COMMA = ","
+
+
+class Dates(StrEnum):
+    DAY_FIRST = "day-first"
+    MONTH_FIRST = "month-first"
+
+
+def _column(text: str) -> Any:
+    return typer.Option(metavar="COLUMN", help=text)
+
+
+def _level(text: str) -> Any:
+    return typer.Option(metavar="VALUE", help=text)
+
+
+_DATA = "Delimited text, Excel, JSON, Parquet, Stata, SPSS or SAS; also gzipped."
+Id = Annotated[str | None, _column("Identifies a patient.")]
+Outcome = Annotated[str | None, _column("The label or number to be predicted.")]
+Time = Annotated[list[str] | None, _column("Follow-up. If repeated, a row's first value counts.")]
+Event = Annotated[str | None, _column("How follow-up ended.")]
+EventLevel = Annotated[list[str] | None, _level("The value that means the event.")]
+CensoredLevel = Annotated[list[str] | None, _level("The value that means censored.")]
+Site = Annotated[str | None, _column("The hospital, scanner or protocol.")]
+Sheet = Annotated[str | None, typer.Option(help="A workbook's sheet, by name or from 1.")]
+DecimalOption = Annotated[Decimal | None, typer.Option(help="Where the file leaves it open.")]
+DatesOption = Annotated[Dates | None, typer.Option(help="Where the file leaves it open.")]
+Encoding = Annotated[str | None, typer.Option(help="If not Unicode or Western European.")]
+
+
+def audit(
+    context: typer.Context,
+    data: Annotated[Path | None, typer.Argument(help=_DATA)] = None,
+    study: Annotated[Path | None, typer.Option(help="A study file. Options override it.")] = None,
+    schema: Annotated[
+        str | None, typer.Option(help="A shipped schema, or a Python file that defines `schema`.")
+    ] = None,
+    id: Id = None,
+    outcome: Outcome = None,
+    time: Time = None,
+    event: Event = None,
+    event_level: EventLevel = None,
+    censored_level: CensoredLevel = None,
+    site: Site = None,
+    test: Annotated[
+        Path | None, typer.Option(help="The test set; DATA is then for training.")
+    ] = None,
+    split: Annotated[str | None, _column("Marks the test rows.")] = None,
+    test_level: Annotated[list[str] | None, _level("The value of --split for test rows.")] = None,
+    predictors: Annotated[
+        list[str] | None,
+        typer.Option("--predictor", metavar="COLUMN", help="Repeat it; a * stands for any text."),
+    ] = None,
+    prediction: Annotated[list[str] | None, _column("A model's predicted risk.")] = None,
+    horizon: Annotated[float | None, typer.Option(help="The time that the risk is for.")] = None,
+    origin: Annotated[str | None, _column("The date of time 0, if times are dates.")] = None,
+    entry: Annotated[str | None, _column("When each patient joined the study.")] = None,
+    exposure: Annotated[str | None, _column("A treatment whose effect is estimated.")] = None,
+    exposure_time: Annotated[str | None, _column("When that treatment began.")] = None,
+    visits: Annotated[str | None, _column("A count of follow-up contacts.")] = None,
+    rules: Annotated[
+        list[Path] | None, typer.Option(help="A Python file of your own rules.")
+    ] = None,
+    sheet: Sheet = None,
+    decimal: DecimalOption = None,
+    dates: DatesOption = None,
+    encoding: Encoding = None,
+    fail_on: Annotated[
+        Severity, typer.Option(case_sensitive=False, help="The least severity that exits with 1.")
+    ] = Severity.ERROR,
+    form: FormatOption = Format.TEXT,
+    output: OutputOption = None,
+) -> None:
+    """Find what is wrong with a study's data."""
+    from radcheck.audit.assembly import assemble
+    from radcheck.audit.plan import load_plan
+    from radcheck.audit.run import examine
+    from radcheck.report.audits import audit_json, audit_text
+
+    plan = load_plan(study, _settings(context, "study", "fail_on", "form", "output"))
+    files = [study, plan.data, plan.test, plan.pandera, *plan.rules, *(j.file for j in plan.joins)]
+    refuse_to_overwrite(output, [Path(file) for file in files if file])
+    result = examine(assemble(plan))
+    emit(form, output, lambda: audit_text(result), lambda: audit_json(result))
+    raise typer.Exit(int(result.fails(fail_on)))
+
+
+def init(
+    context: typer.Context,
+    data: Annotated[Path, typer.Argument(help=_DATA)],
+    to: Annotated[Path, typer.Option(help="The folder for the two files.")] = Path(),
+    id: Id = None,
+    outcome: Outcome = None,
+    time: Time = None,
+    event: Event = None,
+    event_level: EventLevel = None,
+    censored_level: CensoredLevel = None,
+    site: Site = None,
+    sheet: Sheet = None,
+    decimal: DecimalOption = None,
+    dates: DatesOption = None,
+    encoding: Encoding = None,
+) -> None:
+    """Draft a study file, and a schema that declares what the audit finds. Overwrites nothing."""
+    from radcheck.audit.draft_study import write_draft
+    from radcheck.report.audits import draft_text
+
+    print(draft_text(write_draft(data, to, _settings(context, "data", "to"))))
+
+
+def _settings(context: typer.Context, *others: str) -> dict[str, Any]:
+    """The options that were given, apart from `others`."""
+    given = {name: value for name, value in context.params.items() if value not in (None, (), [])}
+    return {
+        name: list(value) if isinstance(value, tuple) else value
+        for name, value in given.items()
+        if name not in others
+    }

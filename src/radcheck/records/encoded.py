@@ -1,0 +1,60 @@
+"""Values of any type as text: the distinct texts once, and a code for each row."""
+
+from __future__ import annotations
+
+from datetime import datetime, time
+from typing import TYPE_CHECKING, Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def encode(texts: pa.Array | pa.ChunkedArray) -> pa.DictionaryArray:
+    """Values as the distinct ones, null included, and a code for each row."""
+    whole = texts.combine_chunks() if isinstance(texts, pa.ChunkedArray) else texts
+    return pc.dictionary_encode(whole, null_encoding="encode")
+
+
+def spelled(value: object) -> str:
+    """A typed value as a text file would hold it."""
+    if isinstance(value, float) and value.is_integer() and abs(value) < 1e16:
+        return str(int(value))
+    if isinstance(value, datetime) and value.time() == time():
+        return str(value.date())
+    return str(value)
+
+
+def encode_typed(values: pa.Array | pa.ChunkedArray) -> pa.DictionaryArray:
+    """Like `encode`, for values that Arrow has typed. Each distinct one is spelled once."""
+    values = values.combine_chunks() if isinstance(values, pa.ChunkedArray) else values
+    kind = values.type
+    if pa.types.is_dictionary(kind):
+        positions = encode(values.indices)
+        codes, distinct = positions.indices, values.dictionary.take(positions.dictionary)
+    elif pa.types.is_nested(kind) or pa.types.is_null(kind) or hasattr(kind, "storage_type"):
+        return encode(_spell_each(values))
+    else:
+        encoded = encode(values)
+        codes, distinct = encoded.indices, encoded.dictionary
+    kind = distinct.type
+    plain = pa.types.is_integer(kind) or pa.types.is_floating(kind) or "string" in str(kind)
+    return pa.DictionaryArray.from_arrays(
+        codes, distinct.cast(pa.string()) if plain else _spell_each(distinct)
+    )
+
+
+def encode_series(series: pd.Series[Any]) -> pa.DictionaryArray:
+    """Like `encode`, for values that pandas has already typed."""
+    sparse = str(series.dtype).startswith("Sparse")
+    if (series.dtype.kind in "iufb" and not sparse) or str(series.dtype).startswith("str"):
+        return encode_typed(pa.array(series, from_pandas=True))
+    present = series.notna().to_numpy()
+    texts = [str(value) if known else None for value, known in zip(series, present, strict=True)]
+    return encode(pa.array(texts, pa.string()))
+
+
+def _spell_each(values: pa.Array) -> pa.Array:
+    return pa.array([v if v is None else spelled(v) for v in values.to_pylist()], pa.string())

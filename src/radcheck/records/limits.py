@@ -1,0 +1,36 @@
+"""The largest input that the readers accept. Each limit is far above a real study's."""
+
+from radcheck.errors import InputError
+
+MOST_BYTES = 2 * 1024**3
+MOST_COLUMNS = 50_000
+MOST_CELLS = 200_000_000
+MOST_DEPTH = 32
+# Tables pack to a fifth or a fiftieth. A file made to fill memory packs to a thousandth.
+_MOST_COMPRESSION, _ALWAYS_UNPACKED = 200, 128 * 1024**2
+
+
+def check_bytes(size: int) -> None:
+    if size > MOST_BYTES:
+        raise InputError(f"The data are larger than the limit of {MOST_BYTES >> 30} GiB.")
+
+
+def check_unpacked(size: int, packed: int) -> None:
+    check_bytes(size)
+    if size > max(_ALWAYS_UNPACKED, _MOST_COMPRESSION * packed):
+        raise InputError(
+            f"The file unpacks to over {_ALWAYS_UNPACKED >> 20} MiB and more than the limit of "
+            f"{_MOST_COMPRESSION} times its size. If you trust it, save it uncompressed."
+        )
+
+
+def check_shape(rows: int, columns: int) -> None:
+    if columns > MOST_COLUMNS:
+        raise InputError(f"There are more than the limit of {MOST_COLUMNS:,} columns.")
+    if rows * columns > MOST_CELLS:
+        raise InputError(f"There are more than the limit of {MOST_CELLS:,} cells.")
+
+
+def check_depth(depth: int) -> None:
+    if depth > MOST_DEPTH:
+        raise InputError(f"The records are nested deeper than the limit of {MOST_DEPTH} levels.")
