@@ -62,6 +62,8 @@ SHIFT_PROXY_OR_MISSINGNESS = {
 def our_name(column):
     """The labels name columns as pandas does."""
     position = column if isinstance(column, int) else column.removeprefix("Unnamed: ")
+    if str(column).endswith(".1"):
+        return f"{column.removesuffix('.1')} (2)"
     return f"column_{int(position) + 1}" if str(position).isdecimal() else column.strip()
 
 

@@ -145,7 +145,7 @@ class Plan(_Section):
         for name, moment in self.predictors.items():
             if name in _keys(Plan) and moment not in ("", self.decision, *self.timeline):
                 raise ValueError(f"`{name}` belongs above the first [heading]")
-        for name, moment in {"decision": self.decision, **self.predictors}.items():
+        for name, moment in {"decision": self.decision or "", **self.predictors}.items():
             if moment and self.timeline and moment not in self.timeline:
                 raise ValueError(f"{name}: {unknown('moment called', moment, self.timeline)}")
         return self

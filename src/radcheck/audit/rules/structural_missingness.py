@@ -13,12 +13,14 @@ from radcheck.reference.arrays import Flags
 
 
 def look(study: Study) -> Iterator[Sighting]:
-    # What the outcome explains gives it away, which is the business of other rules.
+    # A predictor that the outcome explains gives it away, which is the business of other rules.
     target = study.column(study.plan.outcome or study.plan.event)
     by_cause: dict[tuple[str, State, bytes], list[tuple[Structure, list[str]]]] = defaultdict(list)
     for found in structures(study):
         names = [c.name for c in found.columns if not study.declares(RULE.id, c)]
-        if names and found.driver is not target:
+        if found.driver is target:
+            names = [name for name in names if study.variables[name] not in study.predictors]
+        if names:
             by_cause[found.driver.name, found.state, found.explaining.tobytes()].append(
                 (found, names)
             )
