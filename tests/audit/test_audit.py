@@ -102,8 +102,8 @@ def test_a_rule_without_its_inputs_is_not_a_pass():
     skipped = {each.rule for each in result.not_assessed}
     assert set(result.passed) == {
         *("censored-value", "text-in-numeric", "missing-code", "imputed-constant", "mixed-units"),
-        *("implausible-value", "inconsistent-levels", "constant-column", "duplicate-column"),
-        *("confusable-fields", "contradiction", "prescaled", "structural-missingness"),
+        *("inconsistent-levels", "constant-column", "duplicate-column"),
+        *("confusable-fields", "prescaled", "structural-missingness"),
         *("complete-case-loss", "duplicate-rows", "identifier-predictor", "collinearity"),
     }
     assert set(result.passed) == set(RULES) - skipped

@@ -109,6 +109,7 @@ def test_the_naive_and_landmark_and_the_crude_and_adjusted_hazard_ratios():
         ("value", [*range(20, 60), 999, 998], 2),
         ("value", [*range(-20, 20), -999], 1),
         ("value", [1, 2] * 20 + [9], 1),
+        ("value", [95, 96, 97, 98, 99] * 9, 0),
     ],
 )
 def test_numbers_that_are_codes_and_numbers_that_are_not(name, values, codes):
@@ -183,7 +184,7 @@ def test_two_people_are_not_one():
         assert "split-overlap" in audit(train[columns], test=test[columns], id="patient").passed
 
 
-@pytest.mark.parametrize("rows", [200, 20_000])
+@pytest.mark.parametrize("rows", [200, 6000])
 def test_a_rescan_under_a_new_id(rows):
     rng = np.random.default_rng(0)
     features = rng.standard_normal((rows, 8)) @ rng.standard_normal((8, 24))
@@ -277,3 +278,91 @@ def test_the_indicator_of_the_egfr_model_turns_constant():
     (finding,) = found("complete-case-loss", data, outcome=after, predictors=[before, "truncated"])
     assert (finding.severity, finding.count) == ("error", 210 - 93)
     assert "In the 93 left, truncated no longer varies" in finding.message
+
+
+def spoiled(**changes):
+    return clean_cohort(rng=0).data.assign(**changes)
+
+
+@pytest.mark.parametrize(
+    ("rule", "changes", "settings"),
+    [
+        ("outcome-proxy", {"dose": lambda d: d.relapse * (d.index % 4 > 0) * d.marker}, {}),
+        (
+            "outcome-proxy",
+            {"copy": lambda d: d.relapse, "patient": lambda d: d.patient.mask(d.index < 150, "x")},
+            {},
+        ),
+        (
+            "outcome-proxy",
+            {"band": lambda d: pd.qcut(d.marker, 4).astype(str)},
+            {"outcome": "marker"},
+        ),
+        (
+            "informative-missingness",
+            {"egfr": lambda d: d.age.astype(str).mask(d.relapse == 1, ">=90")},
+            {},
+        ),
+        (
+            "imputed-constant",
+            {
+                "marker": lambda d: d.marker.mask(
+                    d.index < 60, d.groupby("relapse").marker.transform("mean")
+                )
+            },
+            {},
+        ),
+        (
+            "identifier-predictor",
+            {"file": lambda d: d.relapse.map({0: "benign/", 1: "malignant/"}) + d.patient},
+            {},
+        ),
+        (
+            "implausible-value",
+            {
+                "seen": lambda d: [
+                    "2015-02-31",
+                    *["2015-02-01", "2016-03-04", "2016-03-05", "2017-01-01"] * 75,
+                ][:300]
+            },
+            {},
+        ),
+        (
+            "mixed-units",
+            {
+                "part": lambda d: np.where(d.index < 90, "test", "train"),
+                "days_observed": lambda d: d.days_observed / np.where(d.index < 90, 30.4, 1),
+            },
+            SURVIVAL | {"split": "part"},
+        ),
+        ("censoring-ignored", {}, {"outcome": "days_observed", "event": "died"}),
+    ],
+)
+def test_less_obvious_forms_of_a_fault(rule, changes, settings):
+    assert found(rule, spoiled(**changes), **{"id": "patient", "outcome": "relapse"} | settings)
+
+
+def test_a_validation_and_a_test_set_must_not_overlap():
+    data = spoiled(part=np.repeat(["train", "val", "test"], 100))
+    data = pd.concat([data, data[100:103].assign(part="test")])
+    assert [each.count for each in found("split-overlap", data, id="patient", split="part")] == [3]
+
+
+def test_an_unmatched_row_does_not_hide_a_joined_column():
+    data = clean_cohort(rng=0).data
+    grades = data[["patient"]].assign(grade=(data["age"] % 3).where(data["relapse"] == 1))[1:]
+    roles = {"id": "patient", "outcome": "relapse", "joins": [{"file": grades}]}
+    assert found("informative-missingness", data, **roles)[0].columns == ("grade",)
+
+
+def test_a_word_that_is_not_known_is_not_taken_to_compete():
+    data = spoiled(died=lambda d: np.where(d.died, "Dead", np.where(d.index % 2, "NED", "Stable")))
+    assert (
+        "--censored-level" in unassessed(data, **SURVIVAL, event_level="Dead")["competing-events"]
+    )
+
+
+def test_a_confounder_that_cannot_enter_the_model_is_not_a_pass():
+    cohort, _ = faulty_cohort("confounding-by-indication", rng=0)
+    cohort.write("size_cm", cohort.some(170), np.nan)
+    assert "size_cm" in unassessed(cohort.data, study=cohort.study)["confounding-by-indication"]

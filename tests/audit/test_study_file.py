@@ -202,3 +202,13 @@ def test_a_rule_of_ones_own(cli, write):
         True,
         True,
     )
+
+
+def test_a_draft_holds_no_ones_name_note_or_number(cli, write):
+    frame = clean_cohort(rng=0).data[:40].assign(patient=np.arange(40) // 8)
+    frame["kin"] = [f"Example {letter}" for letter in "ABCDE" for _ in range(8)]
+    frame["comment"] = ["Example note", *["fine", "poor", "fair"] * 13]
+    frame["contact"] = [5550100123, *[None] * 39]
+    assert cli("init", write(frame.to_csv(index=False)), "--id", "patient").status == 0
+    drafted = Path("study_schema.py").read_text("utf-8") + Path("study.toml").read_text("utf-8")
+    assert not re.search("Example|5550100123", drafted)

@@ -140,3 +140,19 @@ def test_the_order_of_day_and_month_is_never_guessed(write):
     assert "contradiction" in audit(path, dates="month-first").passed
     table = read_table(write("a,b\n01/02/2020,01/31/2020\n"))
     assert days(table, "a") == [date(2020, 1, 2)]
+
+
+def test_typed_values_are_spelled_as_in_a_text_file(tmp_path):
+    frame = pd.DataFrame(
+        {
+            "id": [12345678901.0, 2.0],
+            "single": np.array([7.3, 1], dtype=np.float32),
+            "stay": pd.to_timedelta([2, 1.5], "D"),
+        },
+        index=[7, 3],
+    )
+    frame.to_parquet(tmp_path / "x")
+    texts = {"id": ["12345678901", "2"], "single": ["7.3", "1"], "stay": ["2", "1.5"]}
+    assert {c.name: c.texts.tolist() for c in read_table(tmp_path / "x")} == texts
+    frame[["single"]].to_stata(tmp_path / "x", write_index=False)
+    assert read_table(tmp_path / "x")["single"].texts.tolist() == texts["single"]

@@ -26,6 +26,8 @@ SEMICOLONS = CLEAN.replace(",", ";").replace(".", ",")
         "Kidney study, final\n\n" + CLEAN,
         "Kidney study,,\n,,\n" + CLEAN + ",,\nSource: registry,,\n",
         CLEAN + "Total,19.75,61\n",
+        CLEAN + "\nMean,6.6,61\nSD,3.9,0\n",
+        CLEAN.replace(",", "   "),
         CLEAN.replace("egfr\n", "egfr\n,cm,-\n"),
         "# one,two,three\n" + CLEAN,
         CLEAN.replace("\n", "\n\n  \n"),
@@ -53,6 +55,8 @@ def test_missing_and_repeated_names(write):
     assert read_table(write(",age\n0,50\n1,60\n")).names == ["column_1", "age"]
     assert read_table(write('"a" "b"\n"1" 5 6\n"2" 7 8\n')).names == ["column_1", "a", "b"]
     assert read_table(write("x,1950-03-04\ny,1960-01-01\n")).rows == 2
+    assert read_table(write("a,b\nc,d\n"), header=False).rows == 2
+    assert read_table(write("1,2\n3,4\n"), header=True).names == ["1", "2"]
     assert read_table(write("#,age,sex\n1,50,f\n2,60,m\n")).names == ["#", "age", "sex"]
 
 
@@ -118,7 +122,7 @@ def test_json_keeps_the_text_of_numbers_and_the_line_of_records(write):
         ("x.csv", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "nor a format"),
         ("x.csv.gz", gzip.compress(CLEAN.encode())[:-9], "cut short"),
         ("x.xlsx", b"PK\x03\x04 and no more", "not a workbook"),
-        ("x.parquet", b"PAR1 nothing PAR1", "cannot be read"),
+        ("x.parquet", b"PAR1\x15\0 and no more", "cannot be read"),
         ("x.sav", b"$FL2@ and no more", "cannot be read"),
         ("x.csv", ",".join(["a"] * 50_001), "50,000 columns"),
         ("x.json", '[{"a": 1},\n{"a": }]', "line 2, column 7"),

@@ -47,16 +47,17 @@ def explained_as_not_applicable(study: Study) -> set[Column]:
 @once
 def structures(study: Study) -> list[Structure]:
     patterns: dict[tuple[State, bytes], tuple[Flags, list[Column]]] = {}
-    for name, variable in study.variables.items():
+    for variable in study.variables.values():
         column, state = variable.column, State.MISSING
-        if variable.known == len(column) or column is study.id or name in study.table.partial:
+        if not variable.gaps or column is study.id:
             continue
         absent = variable.absent
         if column.has(State.NOT_APPLICABLE):
             state = State.NOT_APPLICABLE
             absent = column.states == state
-        absent = absent & ~study.empty_rows
-        if absent.any() and not (absent | study.empty_rows).all():
+        unasked = study.empty_rows | ~variable.sourced
+        if (absent & ~unasked).any() and not (absent | unasked).all():
+            absent = (absent | ~variable.sourced) & ~study.empty_rows
             key = (state, np.packbits(absent).tobytes())
             patterns.setdefault(key, (absent, []))[1].append(column)
     if not patterns or not (drivers := list(_drivers(study))):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,7 +15,6 @@ from radcheck.audit.plan import Join, Plan
 from radcheck.audit.study import Linked, Study
 from radcheck.errors import InputError
 from radcheck.records import Table, read_table
-from radcheck.records.column import ABSENT
 from radcheck.records.combine import stacked, widened
 from radcheck.records.encoded import encode
 
@@ -33,12 +33,10 @@ def assemble(plan: Plan) -> Study:
         table, test_rows = stacked(table, test), test.rows
     linked = []
     for join in plan.joins:
-        linked.append(link := _link(table, join, plan))
+        link, width = _link(table, join, plan), len(table.names)
         if not join.many:
-            partner = np.full(max(link.own_codes.max(), link.codes.max()) + 2, -1)
-            partner[link.codes] = np.arange(link.table.rows)
-            partner[-1] = -1
-            table = widened(table, link.table, partner[link.own_codes], without=link.key)
+            table = widened(table, link.table, link.partner, without=link.key)
+        linked.append(replace(link, added=tuple(table.names[width:])))
     schema = None if plan.pandera is None else _as_schema(plan.pandera)
     study = Study(table, plan, schema, test_rows, tuple(linked))
     _check_roles(study)
@@ -48,12 +46,13 @@ def assemble(plan: Plan) -> Study:
 def _check_roles(study: Study) -> None:
     """A misspelt name is an error even if no rule would come to ask for it."""
     plan = study.plan
-    claims = {"identifier": [plan.id], "outcome": [plan.outcome or plan.event], "time": plan.time}
-    taken: dict[str, str] = {}
-    for role, names in claims.items():
-        for name in (study.table[name].name for name in names if name is not None):
-            if taken.setdefault(name, role) != role:
-                raise InputError(f"{name} cannot be both the {taken[name]} and the {role}.")
+    for role in ("outcome", "event", "time"):
+        named = plan.time if role == "time" else [getattr(plan, role)]
+        for column in filter(None, map(study.column, named)):
+            if column is study.id:
+                raise InputError(f"{column.name} cannot be both the identifier and the {role}.")
+            if role == "time" and column is study.column(plan.event):
+                raise InputError(f"{column.name} cannot be both the event and the time.")
     others = [plan.exposure, plan.visits, *plan.dated, *plan.confounders, *plan.predictors]
     others += [name for each in plan.ranges for name in each.columns]
     study.matching([*study.roles, *(name for name in others if name is not None)])
@@ -71,7 +70,7 @@ def _link(table: Table, join: Join, plan: Plan) -> Linked:
     # As written, because that is how the study's own merge will compare them.
     same = encode(pa.chunked_array([own_key.distinct_texts, key.distinct_texts])).indices.to_numpy()
     own_codes, codes = (
-        np.where(column.in_state(*ABSENT), -1, part).astype(np.intp)[column.codes]
+        np.where(column.says_nothing, -1, part).astype(np.intp)[column.codes]
         for column, part in zip(
             (own_key, key), np.split(same, [len(own_key.distinct_texts)]), strict=True
         )
@@ -86,7 +85,12 @@ def _as_table(data: object, plan: Plan, sheet: str | None) -> Table:
         return Table.from_frame(data, decimal=plan.decimal, dates=plan.dates)
     if isinstance(data, str | os.PathLike):
         return read_table(
-            data, decimal=plan.decimal, encoding=plan.encoding, sheet=sheet, dates=plan.dates
+            data,
+            decimal=plan.decimal,
+            encoding=plan.encoding,
+            sheet=sheet,
+            dates=plan.dates,
+            header=plan.header,
         )
     raise InputError(f"Expected a path or a pandas data frame, not {type(data).__name__}.")
 

@@ -10,6 +10,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from statistics import NormalDist
+from typing import NamedTuple
 
 import numpy as np
 
@@ -31,6 +32,7 @@ class Difference:
     level: int | None = None
     """The level whose share differs. None if it is the ranks that do."""
     auc: float = 0.5
+    of_spread: bool = False
 
 
 def log_choose(n: int, k: int) -> float:
@@ -70,6 +72,28 @@ def share_difference(both: int, marked: int, group: int, rows: int) -> tuple[flo
     return log_tail(both, marked, group, rows), effect
 
 
+class Shares(NamedTuple):
+    """`inside` of a group's `size` rows are marked, and `outside` of the `rest`."""
+
+    inside: int
+    outside: int
+    size: int
+    rest: int
+
+    @property
+    def evidence(self) -> tuple[float, float]:
+        """The chance and the effect."""
+        marked, rows = self.inside + self.outside, self.size + self.rest
+        return share_difference(self.inside, marked, self.size, rows)
+
+    @property
+    def apart(self) -> float:
+        """1 if the mark tells the two sides apart without fail."""
+        return (
+            abs(self.inside / self.size - self.outside / self.rest) if self.size * self.rest else 0
+        )
+
+
 class Contrast:
     """A group of rows against the others of `among`."""
 
@@ -89,9 +113,16 @@ class Contrast:
         everyone = variable.counts - count(self._left_out) if len(self._left_out) else None
         return count(self._inside), variable.counts if everyone is None else everyone
 
+    def gaps(self, variable: Variable) -> Shares:
+        """How often each side has no usable value, among the rows whose file has the column."""
+        sourced, unusable = variable.sourced, variable.codes < 0
+        sides = (self.group & sourced, self.others & sourced)
+        marked = (int(np.count_nonzero(unusable & side)) for side in sides)
+        return Shares(*marked, *(int(np.count_nonzero(side)) for side in sides))
+
     def ranks(self, variable: Variable) -> Difference:
         """The Wilcoxon-Mann-Whitney test, with ties."""
-        return _rank_difference(variable, *self.tally(variable))
+        return rank_difference(variable, *self.tally(variable))
 
     def difference(self, variable: Variable) -> Difference:
         """The strongest evidence of a difference, corrected for the ways in which it was sought."""
@@ -103,8 +134,9 @@ class Contrast:
         tied = counts[variable.commonest] > 0.6 * rows
         found = []
         if variable.is_ordered and len(counts) > 2 and not tied:
-            found.append(_rank_difference(variable, inside, counts))
-        levels: Iterable[int] = [variable.commonest] * bool(tied)
+            found.append(rank_difference(variable, inside, counts))
+            found += _spread_difference(variable, inside, counts)
+        levels: Iterable[int] = [variable.commonest] if tied else []
         if len(counts) == 2:
             levels = [1]
         elif not variable.is_ordered or len(counts) <= _FEW_LEVELS:
@@ -116,7 +148,7 @@ class Contrast:
         return replace(best, log_chance=best.log_chance + math.log(max(len(found), 1)))
 
 
-def _rank_difference(variable: Variable, inside: Integers, counts: Integers) -> Difference:
+def rank_difference(variable: Variable, inside: Integers, counts: Integers) -> Difference:
     group, rows = int(inside.sum()), int(counts.sum())
     if min(group, rows - group) < _FEWEST_FOR_RANKS:
         return Difference(variable, 0.0, 0.0)
@@ -128,3 +160,18 @@ def _rank_difference(variable: Variable, inside: Integers, counts: Integers) -> 
     auc = 0.5 + total / pairs
     effect = math.sqrt(2) * NormalDist().inv_cdf(min(max(auc, 1e-6), 1 - 1e-6))
     return Difference(variable, log_normal_tail(total / math.sqrt(variance)), effect, None, auc)
+
+
+def _spread_difference(variable: Variable, inside: Integers, counts: Integers) -> list[Difference]:
+    """The Ansari-Bradley test: whether the group holds more than its share of both tails."""
+    group, rows = int(inside.sum()), int(counts.sum())
+    if not variable.is_continuous or min(group, rows - group) < 20:
+        return []
+    scores = np.abs(np.cumsum(counts) - (counts + rows) / 2)
+    scores -= scores @ counts / rows
+    sd, total = math.sqrt(counts @ scores**2 / (rows - 1)), float(inside @ scores)
+    balance = group * (rows - group) / rows
+    if not sd:
+        return []
+    chance = log_normal_tail(total / sd / math.sqrt(balance))
+    return [Difference(variable, chance, total / sd / balance, of_spread=True)]

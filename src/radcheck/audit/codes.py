@@ -13,7 +13,7 @@ from radcheck.records.cells import means_unknown
 
 _NINES = {float(10**digits - less) for digits in range(2, 10) for less in (1, 2, 3)}
 _REPEATED = {float(digit * length) for digit in "678" for length in range(2, 7)}
-_HIGH = _NINES | _REPEATED | {9.0, 99.9, 99.99, 999.9, 999.99, 9999.9, 9999.99}
+_HIGH = _NINES | _REPEATED | {9.0, 9.99, 99.9, 99.99, 999.9, 999.99, 9999.9, 9999.99}
 _LOW = {-code for code in _HIGH} | {-1.0, -2.0, -3.0, -7.0, -8.0, -32768.0, -2147483648.0}
 _YEAR = Words(r"^(\w+ )?(year|yr)$")
 _SIGNED = Words(r"change|delta|diff\w*|drop|loss|gain|offset|balance|excess|z|resid\w*|rass|slope")
@@ -90,7 +90,7 @@ def _stands_apart(variable: Variable, last: int) -> bool:
     values, counts = variable.values, variable.counts
     rest = values[last + 1 :]
     if len(rest) < 3:
-        return False
+        return rest.tolist() == [0, 1] and bool(counts[last] < counts[last + 1 :].min() / 4)
     step = np.median(np.diff(rest[:10]))
     crowded = len(rest) >= 10 and counts[last] >= 3 and counts[last] > 3 * counts[last + 1]
     return bool(rest[0] - values[last] >= 2 * step or crowded)
@@ -110,7 +110,9 @@ def _high_codes(variable: Variable) -> list[Code]:
             found = found and (len(rest) == 2 or rows >= 3) and not (rest % 1).any()
         else:
             needed = 1 if code in _NINES and (code > 900 or code == 99) else 2
-            found = (gap > span > 0 or (gap > span / 2 > 0 and rows >= 3)) and rows >= needed
+            apart = gap > span or (gap > span / 2 and rows >= 3)
+            # 97, 98 and 99 are ordinary temperatures and saturations.
+            found = apart and rows >= needed and code > 1.1 * rest[-1] and (span > 0 or code > 900)
         if found and variable.known >= 10 and not (code < 100 and variable.name in _YEAR):
             certain = code >= 99 and (gap > 3 * span or rows >= 3)
             return [Code(float(value), bool(certain)) for value in values[first:]]

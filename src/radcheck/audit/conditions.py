@@ -55,8 +55,8 @@ class Condition:
                 self.truth = self._truth(ast.parse(f"({plain.strip()})", mode="eval").body)
         except (SyntaxError, RecursionError, MemoryError, OverflowError):
             raise InputError(
-                f"The condition {text[:80]!r} cannot be read. Write == for equality, and put a "
-                "name with spaces or signs in `backticks`."
+                f"The condition {text[:80]!r} cannot be read. Write == for equality, quote a "
+                "date, and put a name with spaces or signs in `backticks`."
             ) from None
         except InputError as error:
             raise InputError(f"In the condition {text[:80]!r}: {error}") from None
@@ -88,6 +88,10 @@ class Condition:
         if type(op) not in _OPERATORS:
             raise InputError("Compare with ==, !=, <, <=, >, >= or `in [...]`.")
         a, b = self._term(left), self._term(right)
+        for term, node in ((a, right), (b, left)):
+            is_number = not re.search("[A-Za-z'\"]", ast.unparse(node))
+            if isinstance(term, Variable) and term.kind is Kind.DATE and is_number:
+                raise InputError(f'{term.name} holds dates. Write one in quotes: "2024-01-31".')
         if isinstance(op, ast.Eq | ast.NotEq) and (same := self._same_label(a, b)) is not None:
             return same if isinstance(op, ast.Eq) else 1 - same
         (a_low, a_high), (b_low, b_high) = self._span(a), self._span(b)

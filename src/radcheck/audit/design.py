@@ -6,6 +6,7 @@ Each function raises `CannotAssess`, with what to supply, if the study does not 
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,7 +25,9 @@ from radcheck.reference.study_design import intraclass_correlation
 
 MOST_NUMBERED_CLASSES = 10
 _HELD_OUT = re.compile(r"test|val|hold|held|ext|eval", re.IGNORECASE)
-_MOST_GROUPS, _SMALLEST_GROUP = 30, 10
+_MOST_CLASSES, _SMALLEST_GROUP = 30, 10
+# Each group keeps a flag for every row.
+_MOST_GROUP_ROWS = 50_000_000
 _MOST_COMPARED = 40
 
 
@@ -43,23 +46,28 @@ def has_classes(variable: Variable) -> bool:
     return numbered or variable.kind is Kind.CATEGORY
 
 
-def groups_of(study: Study, variable: Variable, smallest: int = 1) -> list[Group]:
-    """Each level against the others. Of two levels the rarer, and of a scale its upper half."""
-    known = variable.codes >= 0
-    if variable.kind is Kind.TEXT or len(variable.counts) < 2:
+def groups_of(study: Study, variable: Variable) -> list[Group]:
+    """Each class against the others, or the upper half of a scale against the lower."""
+    if variable.kind is Kind.TEXT:
         return []
-    if variable.is_ordered and len(variable.counts) > _MOST_GROUPS:
-        high = Contrast(variable.numbers > variable.median, known)
+    if variable.is_ordered and len(variable.counts) > _MOST_CLASSES:
+        high = Contrast(variable.numbers > variable.median, variable.codes >= 0)
         return [Group(variable, f"{variable.name} is above its median", high)]
-    levels = variable.levels()
-    chosen = np.argsort(-variable.counts, kind="stable")[:_MOST_GROUPS].tolist()
+    return _each_level(study, variable, 1)
+
+
+def _each_level(study: Study, variable: Variable, smallest: int) -> list[Group]:
+    """Largest first. Of two levels, only the rarer."""
+    levels, known = variable.levels(), variable.codes >= 0
+    most = max(_MOST_CLASSES, _MOST_GROUP_ROWS // len(known))
+    chosen = np.argsort(-variable.counts, kind="stable")[:most].tolist()
     return [
         Group(
             variable,
             f"{variable.name} is {level_names(study, levels, [at], column=variable.column)}",
             Contrast(levels.codes == at, known),
         )
-        for at in (chosen[1:] if len(chosen) == 2 else chosen)
+        for at in (chosen[1:] if len(chosen) <= 2 else chosen)
         if variable.counts[at] >= smallest
     ]
 
@@ -67,7 +75,7 @@ def groups_of(study: Study, variable: Variable, smallest: int = 1) -> list[Group
 @once
 def target(study: Study) -> Variable:
     """What the study predicts: the outcome, or else the event."""
-    name = study.plan.outcome or study.plan.event
+    name = study.plan.target
     if name is None:
         raise CannotAssess("Name the outcome with --outcome, or with --time and --event.")
     return study.variable(name)
@@ -76,7 +84,7 @@ def target(study: Study) -> Variable:
 @once
 def watched(study: Study) -> list[Variable]:
     """What matters when two groups of rows are compared: the features, and the outcome if known."""
-    return study.features + ([target(study)] if study.plan.outcome or study.plan.event else [])
+    return study.features + ([target(study)] if study.plan.target else [])
 
 
 @once
@@ -91,7 +99,7 @@ def outcome_groups(study: Study) -> list[Group]:
 def site_groups(study: Study) -> list[Group]:
     if study.plan.site is None:
         raise CannotAssess("Name the column of sites, scanners or protocols with --site.")
-    if not (groups := groups_of(study, study.variable(study.plan.site), _SMALLEST_GROUP)):
+    if not (groups := _each_level(study, study.variable(study.plan.site), _SMALLEST_GROUP)):
         raise CannotAssess(f"{study.plan.site} has no two sites, one with {_SMALLEST_GROUP} rows.")
     return groups
 
@@ -114,6 +122,22 @@ def held_out(study: Study) -> Contrast:
     return Contrast(np.isin(split.codes, chosen), split.codes >= 0)
 
 
+@once
+def parts(study: Study) -> Integers:
+    """0 for a training row, 1, 2, ... for each validation or test set, and -1 if unknown."""
+    if not is_split(study):
+        return np.zeros(study.table.rows, dtype=np.intp)
+    test = held_out(study)
+    which = study.variable(study.plan.split).codes if study.plan.split else np.zeros(1, dtype=int)
+    return np.where(test.group, which + 1, test.others - 1.0).astype(np.intp)
+
+
+def within_parts(study: Study, codes: Integers) -> Integers:
+    """The codes made distinct between parts, where a match is the business of split-overlap."""
+    part = parts(study) + 1
+    return np.where(codes < 0, -1, codes * (part.max() + 1) + part)
+
+
 def is_split(study: Study) -> bool:
     return bool(study.test_rows or study.plan.split)
 
@@ -124,12 +148,19 @@ def subjects(study: Study) -> Subjects:
         raise CannotAssess("Name the patient identifier with --id.")
     if study.id.identities.max() < 0:
         raise CannotAssess(f"{study.id.name} is empty.")
-    return find_subjects(study.id, lambda codes: (resemblance(study, codes) or 0) >= 0.3)
+    return find_subjects(study.id, lambda codes: are_alike(study, codes))
 
 
-def resemblance(study: Study, codes: Integers) -> float | None:
+def are_alike(study: Study, codes: Integers) -> bool:
+    """Whether rows with one code look like one person: in most features, or in age."""
+    age = own_age(study)
+    same_age = age is not None and (resemblance(study, codes, [age]) or 0) >= 0.9
+    return same_age or (resemblance(study, codes) or 0) >= 0.3
+
+
+def resemblance(study: Study, codes: Integers, among: Sequence[Variable] = ()) -> float | None:
     """The median intraclass correlation of the features' ranks, in rows with the same code."""
-    scales = [each for each in study.features if each.is_ordered and len(each.counts) > 2]
+    scales = [each for each in among or study.features if each.is_ordered and len(each.counts) > 2]
     found = []
     for each in scales[:: 1 + len(scales) // _MOST_COMPARED]:
         ranks = each.by_row(each.midranks)
@@ -143,11 +174,10 @@ def resemblance(study: Study, codes: Integers) -> float | None:
 
 @once
 def rows_per_subject(study: Study) -> float:
-    """The most by which repeated rows can inflate the evidence of a test that ignores them."""
+    """How far repeated rows inflate the evidence of a test, if they are all alike."""
     if study.id is None or study.id.identities.max() < 0:
         return 1.0
-    sizes = subjects(study).sizes.astype(float)
-    return float(sizes @ sizes / sizes.sum())
+    return float(subjects(study).sizes.mean())
 
 
 def is_beyond_chance(study: Study, log_chance: float, tests: int) -> bool:
@@ -204,7 +234,7 @@ def time_names(study: Study) -> list[str]:
 
 
 def lacks_censored_times(time: Floats, censored: Flags) -> bool:
-    return bool(censored.sum() >= 3 and np.isnan(time[censored]).mean() > 0.9)
+    return bool(censored.sum() >= 3 and (~(time[censored] > 0)).mean() > 0.9)
 
 
 @once
@@ -223,7 +253,8 @@ def follow_up(study: Study) -> FollowUp:
 
 def horizon_of(study: Study, seen: FollowUp) -> float:
     """The stated horizon, or else the time by which nine in ten of the events had happened."""
-    return study.plan.horizon or float(np.quantile(seen.time[seen.event], 0.9, method="higher"))
+    usual = float(np.quantile(seen.time[seen.event], 0.9, method="higher"))
+    return min(study.plan.horizon or usual, float(seen.time.max()))
 
 
 @once

@@ -10,7 +10,7 @@ import numpy as np
 from radcheck.audit import names
 from radcheck.audit.applicability import structures
 from radcheck.audit.non_answers import label_codes
-from radcheck.audit.phrases import could_identify, may_quote
+from radcheck.audit.phrases import could_identify, is_shared, may_quote
 from radcheck.audit.ranges import quantity_named
 from radcheck.audit.study import Study
 from radcheck.audit.variables import Kind, Variable
@@ -18,6 +18,8 @@ from radcheck.records import Cell, Column, State
 
 _MOST_PLAIN_COLUMNS, _MOST_LEVELS, _MOST_SENTINELS = 200, 40, 10
 _WIDTH = 100
+# A rare level that reads like a code, and not like a name or a note.
+_CODE = re.compile(r"[a-z][a-z_]*|([Ss]ta[gd]e ?|[Gg]rade ?)?[\w+-]{1,4}")
 _DECLARES = re.compile("censored=|sentinels=|missing=|checks=")
 _PREAMBLE = '''"""A draft, by `radcheck init`, of what these data may hold.
 
@@ -85,11 +87,11 @@ def _declaration(study: Study, variable: Variable) -> tuple[str, list[str]]:
     arguments += [f"censored={sorted(bounds)!r}"] * bool(bounds)
     arguments += [f"sentinels={sorted(sentinels)!r}"] * bool(sentinels)
     safe = len(words) <= _MOST_SENTINELS and all(
-        may_quote(study, (cell.text or "").strip(), column.codes == code, among_numbers=True)
+        may_quote(study, (cell.text or "").strip(), column.codes == code)
         for code, cell in words.items()
     )
     # What cannot be declared is left for the rules to go on reporting.
-    if not safe or not _respects_its_bounds(variable):
+    if not safe or any(map(could_identify, bounds)) or not _respects_its_bounds(variable):
         return "pa.Column", plain
     return "checks.measurement", arguments + coded + nullable
 
@@ -97,14 +99,17 @@ def _declaration(study: Study, variable: Variable) -> tuple[str, list[str]]:
 def _levels(study: Study, column: Column) -> list[str] | None:
     if len(column.distinct_texts) > _MOST_LEVELS or names.names_people(column.name):
         return None
-    cells = [cell for cell in column.distinct().values() if cell.state is not State.MISSING]
-    # In a column where few patients share a text, the texts are notes or names.
-    shared = sum(column.counts[column.in_state(State.LABEL, State.NUMERIC)] >= 3)
-    if any(could_identify(c.text or "") and c.number is None for c in cells) or 2 * shared < len(
-        column.distinct(State.LABEL)
-    ):
-        return None
-    return sorted({_literal(cell) for cell in cells})
+    cells = {code: c for code, c in column.distinct().items() if c.state is not State.MISSING}
+    rare = 0
+    for code, cell in cells.items():
+        text, rows = (cell.text or "").strip(), column.codes == code
+        if could_identify(text):
+            return None
+        if not is_shared(study, rows) and not may_quote(study, text, rows):
+            rare += 1
+            if not _CODE.fullmatch(text) or 2 * rare > len(cells):
+                return None
+    return sorted({_literal(cell) for cell in cells.values()})
 
 
 def _literal(cell: Cell) -> str:

@@ -18,11 +18,11 @@ from radcheck.reference.arrays import Flags, Floats, Integers
 _MOST_CAUSES = 12
 _NO_EVENT = Words(
     r"^(alive|living|censor\w*|survived|survivor|none|no|not|non|without|negative|benign|control"
-    r"|healthy|absent|ned|lost|(disease|event|recurrence|relapse|progression) ?free)"
+    r"|healthy|absent|ned|awd|lost|(disease|event|recurrence|relapse|progression) ?free)"
 )
 _EVENT = Words(
     r"^(dead|deceased|died|death|expired|event|fail\w*|recur\w*|relaps\w*|progress\w*|positive"
-    r"|malignant|case|present)",
+    r"|malignant|case|present|dod|doc)",
     unless="free",
 )
 # Under these names a 1 means that the event did not happen, though not in every data set.
@@ -56,7 +56,8 @@ class Coding:
         options = ["--event-level"] * (self.events is None)
         options += ["--censored-level"] * (self.censored is None and len(self.variable.counts) > 2)
         return CannotAssess(
-            f"It is unclear which value of {self.variable.name} means the event. "
+            f"It is unclear which value of {self.variable.name} means "
+            f"{'the event' if self.events is None else 'censored'}. "
             f"Say with {' and '.join(options)}."
         )
 
@@ -95,6 +96,9 @@ def read_coding(variable: Variable, events: Sequence[str], censored: Sequence[st
         meanings = [None] * len(names)
     if not no:
         no = {at for at in every - yes if meanings[at] is False}
+        # A word that is not known may be one more kind of censoring, and is not taken to compete.
+        if variable.labels and len(names) > 2 and None in (meanings[at] for at in every - yes):
+            no = set()
     if not yes and (len(every - no) <= 1) and (no or True in meanings):
         yes = every - no
     elif not yes and len(names) == 2 and meanings.count(True) == 1:
@@ -116,7 +120,8 @@ def levels_named(variable: Variable, wanted: Sequence[str]) -> list[int]:
             at for at, key in enumerate(keys) if text.casefold() in key.split(":")
         ]
         if not matches:
-            shown = variable.levels().names if len(keys) <= _MOST_CAUSES else ()
+            common = zip(variable.levels().names, variable.counts >= 3, strict=True)
+            shown = [name for name, shared in common if shared and len(keys) <= _MOST_CAUSES]
             raise InputError(f"{variable.name}: {unknown('level', text, shown)}")
         found += matches
     return found

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -11,13 +12,14 @@ import numpy as np
 from radcheck.audit import design, names
 from radcheck.audit.endpoints import read_coding
 from radcheck.audit.names import Words, words_of
-from radcheck.audit.rule import CannotAssess
+from radcheck.audit.ranges import quantity_named
 from radcheck.audit.study import Study
 from radcheck.audit.variables import Kind, Variable
 from radcheck.reference.arrays import Flags
 
 # If many rows break an expectation, it is the names that were misread.
-_MOST_EXCEPTIONS = 0.15
+_MOST_EXCEPTIONS, _MOST_DATES_OUT_OF_ORDER = 0.15, 0.4
+_MOST_ANCHORS = 10
 _NO_MORE_THAN = (
     ("diastolic", "systolic"),
     ("dbp", "sbp"),
@@ -46,6 +48,7 @@ _GROUP_STAGE = Words(
     r"(overall|group|ajcc|tumou?r|clinical|pathologic) ?(stage|staging)|^stage$", unless="[tnm]"
 )
 _NODES, _METASTASIS = (Words(rf"[cp]?{letter} ?stage|stage {letter}|p{letter}$") for letter in "nm")
+_VITAL = Words(r"(vital|survival|os) status")
 _TIME_WORDS = {"t", "time", "date", "days", "day", "months", "years", "to", "of", "dt"}
 _FLAG_WORDS = {"status", "flag", "event", "indicator", "yn"}
 
@@ -59,10 +62,13 @@ class Conflict:
 
 
 def conflicts(study: Study) -> Iterator[Conflict]:
+    """Every expectation that the names give, whether or not any row breaks it."""
     variables = [v for v in study.variables.values() if v.known and v.name not in names.PROVENANCE]
-    for find in (_orders, _life_course, _flags_against_times, _stages, _habits):
+    for find in (_orders, _life_course, _flags_against_times, _stages, _habits, _body_mass):
         for conflict, judged in find(study, variables):
-            if 0 < conflict.rows.sum() <= max(1, _MOST_EXCEPTIONS * judged.sum()) < judged.sum():
+            is_dated = all(each.kind is Kind.DATE for each in conflict.columns)
+            most = _MOST_DATES_OUT_OF_ORDER if is_dated else _MOST_EXCEPTIONS
+            if conflict.rows.sum() <= max(1, most * judged.sum()) < judged.sum():
                 yield conflict
 
 
@@ -98,7 +104,8 @@ def _life_course(study: Study, variables: Sequence[Variable]) -> Found:
                     judged,
                 )
     dates = [each for each in variables if each.kind is Kind.DATE and each.name not in _CLERICAL]
-    for anchor in dates:
+    ends = (names.BIRTH, names.DEATH, names.LAST_CONTACT)
+    for anchor in [v for v in dates if any(v.name in words for words in ends)][:_MOST_ANCHORS]:
         for other in dates if anchor.name in names.BIRTH else ():
             yield _exceeds(anchor, other)
         for other in dates if anchor.name in names.DEATH else ():
@@ -113,24 +120,37 @@ def _flags_against_times(study: Study, variables: Sequence[Variable]) -> Found:
     """`relapse` and `relapse_date`: one is set where the other is filled."""
     gapped = [v for v in variables if v.is_ordered and v.known < len(v.column)]
     timed = [v for v in gapped if not _TIME_WORDS.isdisjoint(words_of(v.name))]
-    flags = [each for each in variables if len(each.counts) == 2] if timed else []
-    vital = Words(r"(vital|survival|os) status")
-    for flag in flags:
-        subject = set(words_of(flag.name)) - _FLAG_WORDS
-        is_death = flag.name in vital or flag.name in names.DEATH
-        for time in timed:
-            same = set(words_of(time.name)) - _TIME_WORDS == subject
-            if flag is not time and (same or (is_death and time.name in names.DEATH)):
-                try:
-                    cause = read_coding(flag, (), ()).cause_by_row()
-                except CannotAssess:
-                    continue
-                filled = time.codes >= 0
+    about = defaultdict(list)
+    for time in timed:
+        about[_subject(time.name, _TIME_WORDS)].append(time)
+    for flag in (each for each in variables if about and len(each.counts) == 2):
+        for time in about.get(_subject(flag.name, _FLAG_WORDS), [])[:_MOST_ANCHORS]:
+            coding = read_coding(flag, (), ())
+            if flag is not time and coding.events and coding.censored:
+                cause, filled = coding.cause_by_row(), time.codes >= 0
                 # An undated event of the study's own is a matter for invalid-follow-up.
                 own = time.name in design.time_names(study)
                 rows = ((cause == 0) & filled) | ((cause == 1) & ~filled & (not own))
                 claim = f"{flag.name} and {time.name} disagree on whether it happened"
                 yield Conflict((time, flag), rows, claim), (cause == 1) | filled
+
+
+def _subject(name: str, others: set[str]) -> frozenset[str]:
+    is_death = name in names.DEATH or name in _VITAL
+    return frozenset(["death"] if is_death else set(words_of(name)) - others)
+
+
+def _body_mass(study: Study, variables: Sequence[Variable]) -> Found:
+    found = {}
+    for each in variables:
+        quantity = quantity_named(each.name) if each.is_continuous else None
+        if quantity and (unit := quantity.unit_at(each.median, each.name)):
+            found[quantity.units[0].name] = (each, each.numbers / unit.factor)
+    if {"kg", "cm", "kg/m²"} <= set(found):
+        (weight, kg), (height, cm), (index, stated) = (found[u] for u in ("kg", "cm", "kg/m²"))
+        error = np.abs(np.log(kg / (cm / 100) ** 2 / stated))
+        claim = f"{index.name} is over 20% away from what {weight.name} and {height.name} give"
+        yield Conflict((index, weight, height), error > np.log(1.2), claim), ~np.isnan(error)
 
 
 def _matches(variable: Variable, pattern: str) -> Flags:

@@ -58,8 +58,11 @@ def label_from_follow_up(study: Study) -> Label | None:
     last = float(seen.time[positive].max())
     if positive[seen.event & (seen.time <= last) & (value >= 0)].mean() < 0.9:
         return None
-    is_ever = positive[seen.event].all()
-    horizon = design.horizon_of(study, seen) if is_ever or plan.horizon else last
+    # A label that stops counting events has a horizon of its own, whatever the study states.
+    next_event = seen.time[seen.event & (seen.time > last)].min(initial=np.inf)
+    horizon = design.horizon_of(study, seen)
+    if next_event < np.inf and not last <= (plan.horizon or -1) <= next_event:
+        horizon = last
     return Label(outcome, columns, seen, value, horizon, not plan.time)
 
 

@@ -13,13 +13,13 @@ from radcheck.audit import names
 from radcheck.audit.association import FALSE_ALARMS
 from radcheck.audit.redundancy import distinct_features
 from radcheck.audit.study import Study, once
-from radcheck.audit.variables import Variable
+from radcheck.audit.variables import Kind, Variable
 from radcheck.reference.arrays import Flags, Floats, Integers
 
 Points = NDArray[np.float32]
 
 _FEWEST_SCALES = 5
-_PAIRS_AT_ONCE, _MOST_PAIRS, _SEARCH_AXES = 4_000_000, 50_000_000, 5
+_PAIRS_AT_ONCE, _MOST_PAIRS, _SEARCH_AXES = 4_000_000, 1_000_000_000, 8
 
 
 def row_codes(variables: Sequence[Variable], rows: int) -> Integers:
@@ -53,11 +53,19 @@ def repeats(codes: Integers) -> Flags:
 @once
 def same_case(study: Study) -> Integers:
     """A code shared by rows whose features are equal and too rare to be equal by chance, or -1."""
+    timed = [*distinct_features(study), *map(study.variable, study.plan.time)]
+    timed = [each for each in timed if each.column.unsourced is None]
+    # A second entry of one case often has another date, or later follow-up.
+    untimed = [v for v in timed if v.kind is not Kind.DATE and v.name not in study.roles]
+    found = _too_rare_for_chance(study, untimed)
+    if len(untimed) < len(timed):
+        also = _too_rare_for_chance(study, timed)
+        found = np.where((found < 0) & (also >= 0), also + study.table.rows, found)
+    return found
+
+
+def _too_rare_for_chance(study: Study, variables: Sequence[Variable]) -> Integers:
     rows = study.table.rows
-    variables = [each for each in distinct_features(study) if each.name not in study.table.partial]
-    variables += [
-        v for v in map(study.variable, study.plan.time) if v.name not in study.table.partial
-    ]
     codes = row_codes(variables, rows)
     sizes = np.bincount(codes)
     if not variables or sizes.max() == 1:
@@ -135,7 +143,7 @@ def near_copies(study: Study, test: Flags, train: Flags) -> Flags:
     """
     found = np.zeros(len(test), dtype=bool)
     scales = [v for v in distinct_features(study) if v.is_continuous and v.known > 0.8 * len(test)]
-    scales = [each for each in scales if each.name not in study.table.partial]
+    scales = [each for each in scales if each.column.unsourced is None]
     if len(scales) < _FEWEST_SCALES or train.sum() < 20:
         return found
     points = np.empty((len(test), len(scales)), dtype=np.float32)
@@ -149,7 +157,7 @@ def near_copies(study: Study, test: Flags, train: Flags) -> Flags:
     dimension = math.log(2) / max(float(np.median(np.log(second / first))), 1e-3)
     ratio = min((FALSE_ALARMS / 10 / test.sum()) ** (1.5 / min(dimension, len(scales))), 0.35)
     close = np.flatnonzero(distance < ratio * np.median(first))
-    if 0 < len(close) * len(known) <= 20 * _MOST_PAIRS:
+    if 0 < len(close) * len(known) <= _MOST_PAIRS:
         close = close[distance[close] < ratio * _two_nearest(known[nearest[close]], known)[0]]
     found[np.flatnonzero(test)[close]] = True
     return found & ~(same_values(study, test, train))
@@ -175,7 +183,7 @@ def _nearest(some: Points, known: Points) -> tuple[Integers, Floats]:
 
         # A near copy stays near along any few axes, so a tree over the main ones finds it.
         axes = np.linalg.eigh(known.T @ known)[1][:, -_SEARCH_AXES:]
-        options = np.asarray(KDTree(known @ axes).query(some @ axes, k=3, eps=1)[1])
+        options = np.asarray(KDTree(known @ axes).query(some @ axes, k=8, eps=1)[1])
         gaps = [((some - known[column]) ** 2).sum(axis=1) for column in options.T]
         nearest = options[np.arange(len(some)), np.argmin(gaps, axis=0)]
     return nearest, np.linalg.norm(some - known[nearest], axis=1)

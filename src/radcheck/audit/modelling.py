@@ -8,14 +8,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from radcheck.audit.phrases import figure
+from radcheck.audit.phrases import figure, listed
 from radcheck.audit.rule import CannotAssess
 from radcheck.audit.variables import Kind, Variable
 from radcheck.errors import InputError
 from radcheck.reference.arrays import Flags, Floats, Integers
 from radcheck.reference.intervals import Estimate
 
-_MOST_LEVELS, _FEWEST_EVENTS = 10, 3
+_MOST_LEVELS, _MOST_GAPS, _FEWEST_EVENTS = 12, 0.5, 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +23,10 @@ class Design:
     X: Floats
     sources: list[Variable]
     """The variable that each column of X comes from."""
+    levels: list[int | None]
+    """The level that each column of X marks, against the commonest. None for a slope."""
+    left_out: list[Variable]
+    """Those with too many levels or gaps, or too few events, to enter."""
 
 
 def parameters_of(variable: Variable) -> int:
@@ -35,36 +39,42 @@ def design_for(variables: Sequence[Variable], rows: Integers, event: Flags) -> D
 
     Gaps are filled with the mean, so that the rows are the same whatever is adjusted for.
     """
-    columns, sources = [], []
+    columns, sources, levels = [], [], []
     for variable in variables:
-        for term in _terms(variable, rows, event):
+        for level, term in _terms(variable, rows, event):
             gaps = np.isnan(term)
-            if gaps.mean() < 0.5:
+            if gaps.mean() < _MOST_GAPS:
                 term = np.where(gaps, 0, term - np.nanmean(term))
                 if 0 < (spread := term.std()) < np.inf:
                     columns.append(term / spread)
                     sources.append(variable)
-    if not columns:
-        return Design(np.empty((len(rows), 0)), [])
-    X = np.array(columns)
+                    levels.append(level)
+    X = np.array(columns).reshape(-1, len(rows))
     left, kept = X @ X.T / len(rows), []
     for at in range(len(left)):
         if left[at, at] > 0.01:
             kept.append(at)
             left = left - np.outer(left[at], left[at]) / left[at, at]
-    return Design(X[kept].T, [sources[at] for at in kept])
+    left_out = [v for v in variables if v not in sources and len(v.counts) > 1]
+    return Design(X[kept].T, [sources[at] for at in kept], [levels[at] for at in kept], left_out)
 
 
-def _terms(variable: Variable, rows: Integers, event: Flags) -> Iterator[Floats]:
+def _terms(variable: Variable, rows: Integers, event: Flags) -> Iterator[tuple[int | None, Floats]]:
     if variable.is_ordered and len(variable.counts) > 2:
-        yield variable.numbers[rows]
+        yield None, variable.numbers[rows]
     elif variable.kind is not Kind.TEXT and 1 < len(variable.counts) <= _MOST_LEVELS:
         codes = variable.codes[rows]
         for level in range(len(variable.counts)):
             inside, outside = codes == level, (codes != level) & (codes >= 0)
             enough = min(event[inside].sum(), event[outside].sum()) >= _FEWEST_EVENTS
             if level != variable.commonest and enough:
-                yield np.where(codes < 0, np.nan, inside)
+                yield level, np.where(codes < 0, np.nan, inside)
+
+
+def require_all(terms: Design) -> None:
+    if terms.left_out:
+        names = listed(each.name for each in terms.left_out)
+        raise CannotAssess(f"Too many levels or gaps, or too few events, kept out {names}.")
 
 
 @contextmanager

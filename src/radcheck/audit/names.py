@@ -59,6 +59,7 @@ LENGTH = Words(
     r"size|diam\w*|length|width|depth|thickness|distance|dimension|margin|mm|cm",
     unless=r"zone|glszm|glrlm|gldm|glcm|stay|sample|sigma|pixels?|voxel|family|household|area|hg",
 )
+VOLUME = Words(r"volume|vol")
 VISITS = Words(
     r"(n|no|num|number|count|total)( of)?( \w+)? (visits?|scans?|follow ?ups?|contacts?|exams?)"
     r"|(visits?|scans?|follow ?ups?|contacts?|exams?) (n|count|total)|^n?(visits|scans)$",

@@ -4,6 +4,7 @@ import numpy as np
 
 from radcheck.audit.applicability import explained_as_not_applicable
 from radcheck.audit.study import Study, once
+from radcheck.audit.variables import Kind, stands_for_no_date
 from radcheck.records import Column, State
 from radcheck.records.cells import means_unknown
 
@@ -20,11 +21,14 @@ def label_codes(study: Study) -> dict[Column, dict[int, str]]:
         if column.is_measurement or variable.known == len(column):
             continue
         explained = column in explained_as_not_applicable(study)
+        days = np.asarray(study.table.days(column)) if variable.kind is Kind.DATE else np.empty(0)
         for code in np.flatnonzero(variable.level_of < 0).tolist():
             cell = column.distinct_cell(code)
             text = (cell.text or "").strip()
             if cell.state is State.MISSING:
                 is_code = has_blanks and text.casefold() == "null"
+            elif variable.kind is Kind.DATE and stands_for_no_date(days)[code]:
+                is_code = True
             else:
                 is_code = means_unknown(text) and not (explained and cell.state is not State.LABEL)
             if is_code:

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from radcheck.audit.association import Contrast, Difference
-from radcheck.audit.names import names_people
+from radcheck.audit.names import names_people, words_of
 from radcheck.audit.study import Study
-from radcheck.audit.variables import NO, YES, Kind
+from radcheck.audit.variables import NO, YES, Kind, Variable
 from radcheck.records import Column, State, parse_cell
 from radcheck.records.cells import is_excuse
 from radcheck.records.column import Levels
@@ -20,7 +20,13 @@ YES_OR_NO = (YES | NO) - {"t", "f"}
 _MOST_LISTED = 8
 _SHARED_BY = 3
 _LONGEST_QUOTE = 40
-_LIKE_A_CODE = re.compile(r"[a-z\d_<>=≤≥+.,%*#?/-]+")
+# A note made of nothing but these says why there is no value, and not whose it is.
+_STOCK_WORD = re.compile(
+    "not?|none|never|still|before|after|during|in|at|to|on|of|too|age|years|died|death|dead|alive"
+    "|discharged?|transferred|surgery|hospital|lost|follow|up|sample|insufficient|ha?emoly[sz]ed"
+    "|clotted|failed|error|invalid|high|low|normal|negative|positive|trace|undetectable|detected"
+    r"|other|see|notes?|cancelled|withdrew|ongoing|inf|m|f|male|female|\d\d?"
+)
 _LIKE_AN_IDENTIFIER = re.compile(r"\d{5}|\d{3}[- ]\d{3}|@|\d+[-/.]\w+[-/.]\d+")
 
 
@@ -29,14 +35,18 @@ def could_identify(text: str) -> bool:
     return len(text) > 3 * _LONGEST_QUOTE or bool(_LIKE_AN_IDENTIFIER.search(text))
 
 
-def may_quote(study: Study, text: str, rows: NDArray[np.bool_], *, among_numbers: bool) -> bool:
+def may_quote(study: Study, text: str, rows: NDArray[np.bool_]) -> bool:
     """Whether the text in `rows` is a code, and not something that could identify a patient."""
-    if len(text) > _LONGEST_QUOTE or could_identify(text):
+    if not text or len(text) > _LONGEST_QUOTE or could_identify(text):
         return False
     if is_excuse(text) or text.casefold() in YES_OR_NO or parse_cell(text).state != State.SENTINEL:
         return True
-    if among_numbers and _LIKE_A_CODE.fullmatch(text):
+    if all(map(_STOCK_WORD.fullmatch, words_of(text))):
         return True
+    return is_shared(study, rows)
+
+
+def is_shared(study: Study, rows: NDArray[np.bool_]) -> bool:
     if study.id is None:
         return bool(rows.sum() >= _SHARED_BY)
     patients = study.id.identities[rows]
@@ -52,7 +62,7 @@ def level_names(
     shown = [
         f"'{name}'"
         for at, name in names.items()
-        if not private and may_quote(study, name, levels.codes == at, among_numbers=False)
+        if not private and may_quote(study, name, levels.codes == at)
     ]
     hidden = len(names) - len(shown)
     return listed([*shown, f"{counted(hidden, 'level')} not shown"] if hidden else shown, last)
@@ -89,10 +99,16 @@ def described(study: Study, difference: Difference, contrast: Contrast) -> str:
                 study, variable.levels(), [difference.level], column=variable.column
             )
         return f"{variable.name} ({level} in {' against '.join(f'{s:.0%}' for s in shares)})"
+    if difference.of_spread:
+        return f"{variable.name} ({'more' if difference.effect > 0 else 'less'} spread out)"
     if variable.kind is Kind.DATE:
         return f"{variable.name} ({'later' if difference.effect > 0 else 'earlier'})"
     medians = (np.nanmedian(variable.numbers[rows]) for rows in (contrast.group, contrast.others))
     return f"{variable.name} (median {' against '.join(map(figure, medians))})"
+
+
+def lacking(variable: Variable) -> str:
+    return "empty or a bound" if variable.column.has(State.CENSORED) else "empty"
 
 
 def figure(value: float) -> str:

@@ -64,6 +64,8 @@ class Range(_Section):
     def _is_not_empty(self) -> Self:
         if not self.low <= self.high:
             raise ValueError("`low` is above `high`")
+        if not {"low", "high"} & self.model_fields_set:
+            raise ValueError("give `low` or `high`")
         return self
 
 
@@ -91,6 +93,7 @@ class Plan(_Section):
     rules: Annotated[tuple[Any, ...], BeforeValidator(_as_list)] = ()
     sheet: Name | None = None
     test_sheet: Name | None = None
+    header: bool | None = None
     encoding: str | None = None
     decimal: Literal[".", ","] | None = None
     dates: Literal["day-first", "month-first"] | None = None
@@ -129,6 +132,11 @@ class Plan(_Section):
     ranges: tuple[Range, ...] = ()
     checks: tuple[Check, ...] = ()
     waivers: tuple[Waiver, ...] = ()
+
+    @property
+    def target(self) -> str | None:
+        """What the study predicts: the outcome, or else the event."""
+        return self.outcome or self.event
 
     @model_validator(mode="before")
     @classmethod

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 from radcheck.audit import design
@@ -27,23 +26,28 @@ class Scored:
         return bool(self.score.min() >= 0 and self.score.max() <= 1 and (self.score % 1).any())
 
 
-def scored(study: Study) -> Iterator[Scored]:
+def prediction_names(study: Study) -> tuple[str, ...]:
     if not study.plan.prediction:
         raise CannotAssess("Name the column of predicted risks with --prediction.")
-    for variable in map(study.variable, study.plan.prediction):
-        if variable.kind is not Kind.NUMBER:
-            raise CannotAssess(f"{variable.name} does not hold numbers.")
-        usable = variable.codes >= 0
-        usable &= design.held_out(study).group if design.is_split(study) else True
-        if study.plan.time and study.plan.event and not study.plan.outcome:
-            seen = design.follow_up(study).where(usable)
-            found = Scored(variable.name, variable.numbers[seen.rows], seen.cause, seen.time)
-            fewest = seen.event.sum()
-        else:
-            cause = design.outcome_coding(study).cause_by_row()
-            usable &= cause >= 0
-            found = Scored(variable.name, variable.numbers[usable], cause[usable], None)
-            fewest = min((found.cause == 1).sum(), (found.cause != 1).sum())
-        if fewest < _FEWEST_EACH_WAY:
-            raise CannotAssess(f"Too few rows have {variable.name} and each outcome.")
-        yield found
+    return study.plan.prediction
+
+
+def scored(study: Study, name: str) -> Scored:
+    variable = study.variable(name)
+    if variable.kind is not Kind.NUMBER:
+        raise CannotAssess(f"{variable.name} does not hold numbers.")
+    usable = variable.codes >= 0
+    if design.is_split(study):
+        usable &= design.held_out(study).group
+    if study.plan.time and study.plan.event and not study.plan.outcome:
+        seen = design.follow_up(study).where(usable)
+        found = Scored(variable.name, variable.numbers[seen.rows], seen.cause, seen.time)
+        fewest = seen.event.sum()
+    else:
+        cause = design.outcome_coding(study).cause_by_row()
+        usable &= cause >= 0
+        found = Scored(variable.name, variable.numbers[usable], cause[usable], None)
+        fewest = min((found.cause == 1).sum(), (found.cause != 1).sum())
+    if fewest < _FEWEST_EACH_WAY:
+        raise CannotAssess(f"Too few rows have {variable.name} and each outcome.")
+    return found

@@ -18,7 +18,8 @@ from radcheck.reference.arrays import Flags
 _DERIVED = Words(
     r"change|delta|diff\w*|drop|loss|gain|decline|slope|ratio|log|ln|z|scaled|std|sd|var\w*|norm\w*"
     r"|cent\w+|percentile|group|cat\w*|class|high|low|flag|missing|truncated|days?|date|time|urin\w+"
-    r"|clearance|kinase|intake|diet\w*|dose|use|meds?|a 1 c|timing|count|n \d+|corpuscular|sq\w*"
+    r"|clearance|kinase|intake|diet\w*|dose|use|meds?|ioni[sz]ed|timing|count|n \d+"
+    r"|corpuscular|sq\w*"
 )
 
 

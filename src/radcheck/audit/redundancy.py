@@ -85,7 +85,8 @@ def closest_partners(variables: Sequence[Variable], least: float) -> tuple[Integ
         partner[start : start + step] = block.argmax(axis=1)
         strength[start : start + step] = block.max(axis=1)
     rows = scores.shape[1]
-    for at in np.flatnonzero(strength > least / 2).tolist():
+    filled = np.array([each.known / rows for each in variables])
+    for at in np.flatnonzero(strength > least / 2 * np.sqrt(filled * filled[partner])).tolist():
         pair = (variables[at], variables[partner[at]])
         if min(each.known for each in pair) < rows:
             strength[at] = abs(rank_correlation(*pair))
@@ -101,6 +102,16 @@ def rank_correlation(a: Variable, b: Variable) -> float:
     x, y = (_ranks(codes[both]) for codes in (first, second))
     spread = np.sqrt((x @ x) * (y @ y))
     return float(x @ y / spread) if spread else 0.0
+
+
+def correlation_ratio(classes: Variable, scale: Variable) -> float:
+    """How closely the classes fix the scale's rank, from 0 to 1. Quartiles of it give 0.97."""
+    both = (classes.codes >= 0) & (scale.codes >= 0)
+    if both.sum() < 10 * len(classes.counts):
+        return 0.0
+    ranks, codes = _ranks(scale.codes[both]), classes.codes[both]
+    between = np.bincount(codes, ranks) ** 2 / np.maximum(np.bincount(codes), 1)
+    return float(np.sqrt(between.sum() / (ranks @ ranks))) if ranks.any() else 0.0
 
 
 def _ranks(codes: NDArray[np.int32]) -> Floats:

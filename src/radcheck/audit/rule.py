@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -29,6 +29,18 @@ class CannotAssess(Exception):
 
     What the rule has already yielded is kept, so it can do the part that it has inputs for.
     """
+
+
+def in_parts(*parts: Iterable[Sighting]) -> Iterator[Sighting]:
+    """What each of these generators sees, even if another of them lacks its inputs."""
+    reasons = []
+    for part in parts:
+        try:
+            yield from part
+        except CannotAssess as reason:
+            reasons.append(str(reason))
+    if reasons:
+        raise CannotAssess(" ".join(dict.fromkeys(reasons)))
 
 
 @dataclass(frozen=True)

@@ -38,6 +38,16 @@ class Linked:
     key: Column
     own_codes: Integers
     codes: Integers
+    added: tuple[str, ...] = ()
+    """The columns that it brought into the study's table."""
+
+    @cached_property
+    def partner(self) -> Integers:
+        """Each own row's match there, or -1. Of several with one key, none has a better claim."""
+        by_key = np.full(max(self.own_codes.max(), self.codes.max()) + 2, -1)
+        by_key[self.codes] = np.arange(self.table.rows)
+        by_key[np.flatnonzero(np.bincount(self.codes + 1)[1:] > 1)] = by_key[-1] = -1
+        return np.asarray(by_key[self.own_codes])
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,10 +97,14 @@ class Study:
 
     @cached_property
     def missing_codes(self) -> dict[str, list[Code]]:
-        coded = map(self.column, self._coded_roles)
-        roles = {column.name for column in coded if column and column.is_measurement}
-        skipped = roles | self.identifiers
-        return find_codes([v for name, v in self.as_written.items() if name not in skipped])
+        found = find_codes(
+            [v for name, v in self.as_written.items() if name not in self.identifiers]
+        )
+        for column in filter(None, map(self.column, self._coded_roles)):
+            # Site 99 is a site.
+            if column.is_measurement and column.name in found:
+                found[column.name] = [code for code in found[column.name] if code.value < 0]
+        return found
 
     @cached_property
     def variables(self) -> dict[str, Variable]:
@@ -134,7 +148,8 @@ class Study:
             variable
             for name, variable in self.variables.items()
             if name not in self.roles and name not in self.identifiers
-            if variable.kind is not Kind.TEXT and variable.known and name not in names.PROVENANCE
+            if variable.known and name not in names.PROVENANCE
+            if variable.kind is not Kind.TEXT or variable.column.written_dates
         ]
 
     @cached_property
@@ -142,7 +157,7 @@ class Study:
         """The declared ones, or else every feature that the schema does not rule out."""
         if self.plan.predictors:
             return sorted(self.declared_predictors, key=lambda each: each.name)
-        timeline, target = self.timeline, self.column(self.plan.outcome or self.plan.event)
+        timeline, target = self.timeline, self.column(self.plan.target)
         revealed = self.known_at(target.name) if target else None
         late = timeline[timeline.index(revealed) :] if revealed in timeline[1:] else ()
         if self.plan.decision in timeline:

@@ -10,7 +10,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from radcheck.records import Column
-from radcheck.records.column import ABSENT
 from radcheck.records.encoded import encode
 from radcheck.reference.arrays import Integers
 
@@ -50,7 +49,7 @@ def plain_ids(column: Column) -> pa.Array:
 
 def codes_by_row(column: Column, by_cell: pa.Array) -> Integers:
     same = encode(by_cell).indices.to_numpy()
-    unknown = column.in_state(*ABSENT) | by_cell.is_null().to_numpy(zero_copy_only=False)
+    unknown = column.says_nothing | by_cell.is_null().to_numpy(zero_copy_only=False)
     return np.where(unknown, -1, same).astype(np.intp)[column.codes]
 
 
@@ -62,12 +61,11 @@ def find_subjects(column: Column, resemble: Callable[[Integers], bool]) -> Subje
     """
     whole = Subjects(column.identities)
     texts = column.folded_texts()
-    if not pc.match_substring_regex(texts, r"\d\D").true_count:
-        return whole
     distinct = len(whole.sizes)
     part, gap = r"[\pL\d]+", r"[^\pL\d]+"
     stems = [rf"(?:{part}{gap}){{{before}}}[\pL\d]*\d[\pL\d]*" for before in range(_MOST_PARTS)]
-    for stem, join in [*((each, gap) for each in stems), (r"\D*\d+", "")]:
+    cuts = [*((each, gap) for each in stems), (r"\D*\d+", "")]
+    for stem, join in cuts if pc.match_substring_regex(texts, r"\d\D").true_count else ():
         suffix = r"\pL{1,5}\d?" if not join else r".*"
         parts = pc.extract_regex(texts, rf"^(?P<stem>{stem})(?:{join}(?P<suffix>{suffix}))?$")
         if parts.null_count > 0.1 * len(texts):
@@ -82,10 +80,21 @@ def find_subjects(column: Column, resemble: Callable[[Integers], bool]) -> Subje
         if distinct - people < 0.02 * distinct and len(suffixes) > distinct / 2:
             continue
         worded = pc.match_substring_regex(suffixes, rf"^({_REPEAT}|(19|20)\d{{6}}.*)?$")
-        few = distinct <= _FEW_ROWS_EACH * people and len(suffixes) <= max(12, distinct / 4)
+        # A suffix such as 003 numbers the patients of a site far more often than visits.
+        serial = pc.match_substring_regex(suffixes, r"^\d{3,}$").true_count > len(suffixes) / 2
+        few = (
+            not serial
+            and distinct <= _FEW_ROWS_EACH * people
+            and len(suffixes) <= max(12, distinct / 4)
+        )
         if few or worded.true_count == len(suffixes) or resemble(found.codes):
             return found
-    return whole
+    # A word in front may be a phase of one scan, or another hospital. Only the rows can say.
+    parts = pc.extract_regex(texts, r"^\pL+[^\pL\d]+(?P<stem>.*\d.*)$")
+    found = Subjects(
+        codes_by_row(column, pc.if_else(parts.is_valid(), parts.field(0), texts)), True
+    )
+    return found if len(found.sizes) <= distinct - 5 and resemble(found.codes) else whole
 
 
 def _is_a_date(stems: pa.Array) -> bool:

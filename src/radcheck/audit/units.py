@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 
-from radcheck.audit import names
+from radcheck.audit import design, names
 from radcheck.audit.ranges import quantity_named
+from radcheck.audit.rule import CannotAssess
 from radcheck.audit.study import Study, once
 from radcheck.audit.variables import Variable
 from radcheck.reference.arrays import Flags, Floats
@@ -54,7 +56,40 @@ def other_unit(study: Study) -> dict[str, OtherUnit]:
     for at, first in enumerate(lengths if len(lengths) <= _MOST_LENGTHS_PAIRED else ()):
         for second in lengths[:at]:
             found |= _between(first, second)
+    for each in scales:
+        if each.name not in found and (mixed := _by_origin(study, each)):
+            found[each.name] = mixed
     return found
+
+
+def _factors(variable: Variable) -> tuple[float, ...]:
+    """The conversions that the name makes likely."""
+    if variable.name in names.LENGTH:
+        return _DECIMAL
+    if variable.name in names.VOLUME:
+        return (1000.0,)
+    quantity = quantity_named(variable.name)
+    ratios = (unit.factor for unit in quantity.units[1:] if not unit.offset) if quantity else ()
+    return tuple(ratio for each in ratios if (ratio := max(each, 1 / each)) >= 8)
+
+
+def _by_origin(study: Study, variable: Variable) -> OtherUnit | None:
+    """A whole site, or the test file, in another unit."""
+    factors = _factors(variable) or _CALENDAR[1:] * (variable.name in design.time_names(study))
+    contrasts = []
+    with suppress(CannotAssess):
+        contrasts += [design.held_out(study)] if factors else []
+    with suppress(CannotAssess):
+        contrasts += [group.contrast for group in design.site_groups(study)] if factors else []
+    for contrast in contrasts:
+        if abs(contrast.ranks(variable).auc - 0.5) > 0.4:
+            x = variable.numbers
+            inside, outside = (np.nanmedian(x[rows]) for rows in (contrast.group, contrast.others))
+            shift = np.log(inside / outside)
+            factor = min(factors, key=lambda each: abs(abs(shift) - math.log(each)))
+            if abs(abs(shift) - math.log(factor)) < 0.4:
+                return OtherUnit(contrast.group & (x > 0), factor if shift > 0 else 1 / factor)
+    return None
 
 
 def _within(variable: Variable) -> OtherUnit | None:
@@ -65,14 +100,13 @@ def _within(variable: Variable) -> OtherUnit | None:
     if values[-1] < 7 * values[0]:
         return None
     x = np.log(values)
-    is_length, widest = variable.name in names.LENGTH, float(np.diff(x).max())
-    if not is_length and widest < 0.25:
+    factors, widest = _factors(variable), float(np.diff(x).max())
+    if not factors and widest < 0.25:
         return None
     split = _best_split(x, counts)
     fewest_values = min(split.at + 1, len(x) - split.at - 1)
-    if is_length:
-        # Lengths vary enough for the two groups to touch.
-        factors: tuple[float, ...] = _DECIMAL
+    if factors:
+        # Where the name points to a factor, the two groups may touch.
         clear = split.gain > 8 and split.shift > 3.2 * split.spread and fewest_values >= 4
         clear = clear and (split.upper < split.lower or _are_equally_spread(x, counts, split))
     else:
@@ -119,8 +153,7 @@ def _by_known_units(variable: Variable) -> OtherUnit | None:
         factor = other.factor / unit.factor
         low, high = (other.of(limit) for limit in quantity.typical)
         beyond = (values > unit.of(quantity.high)) | (values < unit.of(quantity.low))
-        if not quantity.low:
-            beyond |= values < unit.of(quantity.typical[0]) / 4
+        beyond |= values < unit.of(quantity.typical[0]) / 2.5
         ordinary = (values >= other.offset + (low - other.offset) * 0.7) & (values <= high * 1.4)
         moved = beyond & ordinary
         if other is not unit and variable.counts[moved].sum() >= 2:

@@ -12,8 +12,8 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from radcheck.records import Column, State
-from radcheck.records.cells import means_unknown, which_mean_unknown
-from radcheck.records.column import ABSENT, Levels
+from radcheck.records.cells import means_unknown
+from radcheck.records.column import Levels
 from radcheck.reference.arrays import Flags, Floats, Integers
 
 MOST_LEVELS = 200
@@ -87,6 +87,18 @@ class Variable:
         return ((self.level_of < 0) & ~self.column.in_state(State.CENSORED))[self.column.codes]
 
     @property
+    def sourced(self) -> Flags:
+        """The rows whose file has this column."""
+        unsourced = self.column.unsourced
+        return np.ones(len(self.column), dtype=bool) if unsourced is None else ~unsourced
+
+    @property
+    def gaps(self) -> int:
+        """The rows that could have had a usable value, and have none."""
+        unsourced = self.column.unsourced
+        return len(self.column) - self.known - (0 if unsourced is None else int(unsourced.sum()))
+
+    @property
     def midranks(self) -> Floats:
         """Each level's average rank, centred on 0."""
         return np.asarray(np.cumsum(self.counts) - (self.counts + self.known) / 2)
@@ -110,7 +122,9 @@ class Variable:
         return int(self.counts.argmax())
 
     def levels(self) -> Levels:
+        """Texts that are not categories have no names here, so they cannot be quoted."""
         names = self.labels or tuple(f"{value:.12g}" for value in self.values)
+        names = names or ("",) * len(self.counts)
         return Levels(names, self.codes.astype(np.intp))
 
     def without(self, values: Collection[float]) -> Variable:
@@ -125,6 +139,11 @@ class Variable:
         )
 
 
+def stands_for_no_date(days: Floats) -> Flags:
+    """1900-01-01 and the day 0 of spreadsheets just before it, and far years such as 9999."""
+    return np.asarray(((days >= -25569) & (days <= -25567)) | (days > 84_000) | (days < -170_000))
+
+
 def are_yes_or_no(texts: Set[str]) -> bool:
     """F is false only beside a T. Beside an N it is some other code."""
     return texts <= YES | NO and ("f" not in texts or not texts.isdisjoint(["t", "true"]))
@@ -133,14 +152,13 @@ def are_yes_or_no(texts: Set[str]) -> bool:
 def variable_of(column: Column, days: Floats | None = None) -> Variable:
     """`days` has each distinct cell's date, if the column holds dates."""
     if days is not None:
-        return _ordered(column, Kind.DATE, days)
+        return _ordered(column, Kind.DATE, np.where(stands_for_no_date(days), np.nan, days))
     if column.is_measurement:
         return _ordered(column, Kind.NUMBER, column.distinct_numbers)
     if levels := column.levels(MOST_LEVELS):
         return _categories(column, levels)
     ranks = pc.rank(column.folded_texts(), tiebreaker="dense").to_numpy().astype(float)
-    absent = column.in_state(*ABSENT) | which_mean_unknown(column.distinct_texts)
-    texts = _ordered(column, Kind.TEXT, np.where(absent, np.nan, ranks))
+    texts = _ordered(column, Kind.TEXT, np.where(column.says_nothing, np.nan, ranks))
     return replace(texts, values=np.empty(0))
 
 

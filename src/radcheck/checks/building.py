@@ -69,7 +69,8 @@ def level_key(text: str | None) -> str | float | None:
     cell = parse_cell(text)
     if cell.number is not None:
         return cell.number
-    return text.lower() if text and text.lower() in ("true", "false") else text
+    folded = (text or "").strip().lower()
+    return folded if folded in ("true", "false") else text
 
 
 def has_level(series: pd.Series[Any], levels: Iterable[Level]) -> NDArray[np.bool_]:

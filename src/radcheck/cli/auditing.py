@@ -37,6 +37,7 @@ EventLevel = Annotated[list[str] | None, _level("The value that means the event.
 CensoredLevel = Annotated[list[str] | None, _level("The value that means censored.")]
 Site = Annotated[str | None, _column("The hospital, scanner or protocol.")]
 Sheet = Annotated[str | None, typer.Option(help="A workbook's sheet, by name or from 1.")]
+Header = Annotated[bool | None, typer.Option(help="Whether the first row names the columns.")]
 DecimalOption = Annotated[Decimal | None, typer.Option(help="Where the file leaves it open.")]
 DatesOption = Annotated[Dates | None, typer.Option(help="Where the file leaves it open.")]
 Encoding = Annotated[str | None, typer.Option(help="If not Unicode or Western European.")]
@@ -71,11 +72,13 @@ def audit(
     entry: Annotated[str | None, _column("When each patient joined the study.")] = None,
     exposure: Annotated[str | None, _column("A treatment whose effect is estimated.")] = None,
     exposure_time: Annotated[str | None, _column("When that treatment began.")] = None,
+    competing: Annotated[str | None, _column("Another event that ends follow-up.")] = None,
     visits: Annotated[str | None, _column("A count of follow-up contacts.")] = None,
     rules: Annotated[
         list[Path] | None, typer.Option(help="A Python file of your own rules.")
     ] = None,
     sheet: Sheet = None,
+    header: Header = None,
     decimal: DecimalOption = None,
     dates: DatesOption = None,
     encoding: Encoding = None,
@@ -111,6 +114,7 @@ def init(
     censored_level: CensoredLevel = None,
     site: Site = None,
     sheet: Sheet = None,
+    header: Header = None,
     decimal: DecimalOption = None,
     dates: DatesOption = None,
     encoding: Encoding = None,

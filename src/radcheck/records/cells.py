@@ -52,13 +52,12 @@ _UNKNOWN = _vocabulary(
     "?|#n/a|#num!|#value!|#div/0!|#ref!|#name?|#null!|n/d|tbd|unk|unknown|missing|pending"
     "|discrepancy|undef|undefined|not specified|not stated|not documented|unavailable|unspecified"
     "|not recorded in database|don't know|do not know|no information|not given|unrecorded|??|???"
+    "|'--|--|refused|declined|prefer not to say|not answered|no answer"
     "|not available|not assessed|not collected|not done|not evaluated|not known|not measured"
     "|not performed|not recorded|not reported|not tested|no data"
 )
 # These stand in for a number too, but among labels each could be a real answer.
-_EXCUSES = _UNKNOWN | _vocabulary(
-    "-|--|–|—|nd|nr|none|refused|declined|died|dead|deceased|lost to follow-up"
-)
+_EXCUSES = _UNKNOWN | _vocabulary("-|–|—|nd|nr|none|died|dead|deceased|lost to follow-up")
 
 _DIRECTIONS: dict[str, Direction] = {
     **dict.fromkeys([">=", "=>", "≥", "⩾", ">/=", "at least", "+", "or more", "or older"], ">="),

@@ -21,6 +21,7 @@ from radcheck.records.cells import (
     State,
     is_excuse,
     parse_cell,
+    which_mean_unknown,
 )
 from radcheck.records.dates import WrittenDates, written_dates
 from radcheck.records.encoded import encode, encode_series
@@ -39,6 +40,7 @@ _TOP_GRADE = 22
 _CODE = re.compile(r"[a-z]{1,4}[-_]?\d[\d.]*[a-z]?|\d{3,}[a-e]", re.IGNORECASE)
 _POSTCODE = re.compile(r"\d{5}-\d{4}")
 WITH_A_UNIT = re.compile(r"-?\d+([.,]\d+)? ?(%|°?[^\W\d_]{1,6}(/[\w.]{1,8}){0,2})")
+_WITH_A_KNOWN_UNIT = r"(?i)^\s*-?[\d.,]+ ?(%|[kcm][gml]|lbs?|gy|(day|week|month|year|yr)s?)\s*$"
 ABSENT = (State.MISSING, State.NOT_APPLICABLE)
 _STATES = list(State)
 _FEW = 32
@@ -84,6 +86,8 @@ class Column:
         self.codebook = codebook or Codebook()
         self.codes: NDArray[np.int32] = encoded.indices.to_numpy()
         """Each row's position among the distinct cells."""
+        self.unsourced: NDArray[np.bool_] | None = None
+        """In a table made of several files, the rows whose own file lacks this column."""
         self._cells: dict[int, Cell] = {}
         self.distinct_texts = encoded.dictionary
         """The distinct cells as written. `distinct_numbers` and `counts` go with them."""
@@ -144,7 +148,12 @@ class Column:
         Text is compared, not numbers: as identifiers, 1.1 and 1.10 are two.
         """
         same = encode(self.folded_texts()).indices.to_numpy()
-        return np.where(self.in_state(*ABSENT), -1, same)[self.codes]
+        return np.where(self.says_nothing, -1, same)[self.codes]
+
+    @cached_property
+    def says_nothing(self) -> NDArray[np.bool_]:
+        """Which of the distinct cells are absent, or a phrase such as "unknown"."""
+        return self.in_state(*ABSENT) | which_mean_unknown(self.distinct_texts)
 
     def has(self, state: State) -> bool:
         return state in self._seen
@@ -209,6 +218,10 @@ class Column:
             flags = pd.Series((folded == "true")[self.codes], name=self.name)
             return flags.astype("boolean").mask(missing[self.codes]) if missing.any() else flags
         values[missing] = None
+        if self.decimal == ",":
+            # Out of its column, a bound can no longer say what its comma is.
+            for code, cell in self.distinct(State.CENSORED).items():
+                values[code] = f"{cell.direction}{cell.bound!r}"
         if as_numbers:
             values[numeric] = self.distinct_numbers[numeric]
         return pd.Series(values[self.codes], name=self.name, dtype=object)
@@ -231,8 +244,11 @@ class Column:
         if len(numbers) == len(self.distinct_numbers):
             return True
         not_numbers = np.flatnonzero(self.in_state(State.SENTINEL, State.CENSORED))
-        if not len(not_numbers) or not (len(numbers) or self.in_state(State.CENSORED).any()):
+        if not len(not_numbers):
             return bool(len(numbers))
+        if not len(numbers) and not self.in_state(State.CENSORED).any():
+            measured = pc.match_substring_regex(self.distinct_texts, _WITH_A_KNOWN_UNIT).true_count
+            return bool(measured >= max(15, 0.8 * len(not_numbers)))
         trimmed = pc.utf8_trim_whitespace(self.distinct_texts.take(not_numbers))
         texts = dict(zip(not_numbers, trimmed.to_pylist(), strict=True))
         on_a_scale = len(numbers) and ((numbers % 1 == 0) & (numbers <= _TOP_GRADE)).all()

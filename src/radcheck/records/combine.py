@@ -1,7 +1,5 @@
 """Several files as one table, in which a row can still be traced to its own file."""
 
-from collections.abc import Callable, Iterable
-
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
@@ -13,25 +11,6 @@ from radcheck.records.encoded import encode, encode_typed
 from radcheck.records.table import Table
 
 
-class Combined(Table):
-    def __init__(
-        self,
-        first: Table,
-        columns: Iterable[Column],
-        partial: Iterable[str],
-        locate: Callable[[int | None, str | None], Location],
-    ) -> None:
-        self.file, self.date_order = first.file, first.date_order
-        self.repeated_names = first.repeated_names
-        self._columns = {column.name: column for column in columns}
-        self.rows = len(next(iter(self)))
-        self.partial = first.partial | set(partial)
-        self._locate = locate
-
-    def locate(self, row: int | None = None, column: str | None = None) -> Location:
-        return self._locate(row, column)
-
-
 def stacked(top: Table, bottom: Table) -> Table:
     """The rows of both. Names match whatever their case, and a column one lacks is empty there."""
     theirs = {column.name.casefold(): column for column in bottom}
@@ -41,7 +20,7 @@ def stacked(top: Table, bottom: Table) -> Table:
     ]
     matched = {other for _, other in pairs}
     pairs += [(None, column) for column in bottom if column not in matched]
-    columns, partial = [], []
+    columns = []
     for pair in pairs:
         present = [column for column in pair if column is not None]
         marks = {column.decimal for column in present}
@@ -53,12 +32,14 @@ def stacked(top: Table, bottom: Table) -> Table:
         book = Codebook(book.label, book.meanings, book.missing | present[-1].codebook.missing)
         mark = marks.pop() if len(marks) == 1 else "."
         columns.append(Column(present[0].name, encode(pa.chunked_array(texts)), mark, book))
-        partial += [present[0].name] * (len(present) == 1)
+        if len(present) == 1:
+            lacking = [column is None for column in pair]
+            columns[-1].unsourced = np.repeat(lacking, [top.rows, bottom.rows])
 
     def locate(row: int | None, column: str | None) -> Location:
         return top.locate(row) if row is None or row < top.rows else bottom.locate(row - top.rows)
 
-    return Combined(top, columns, partial, locate)
+    return top.with_columns(columns, locate)
 
 
 def widened(left: Table, right: Table, partner: NDArray[np.intp], *, without: Column) -> Table:
@@ -81,7 +62,9 @@ def widened(left: Table, right: Table, partner: NDArray[np.intp], *, without: Co
             return left.locate(row, column)
         return right.locate(None if row is None else int(partner[row]))
 
-    return Combined(left, [*left, *added.values()], added if (partner < 0).any() else [], locate)
+    for column in added.values() if (partner < 0).any() else ():
+        column.unsourced = partner < 0
+    return left.with_columns([*left, *added.values()], locate)
 
 
 def _filled(column: Column) -> pa.Array:

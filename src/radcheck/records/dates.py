@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import date
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -14,8 +15,9 @@ DateOrder = Literal["day-first", "month-first"]
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _NAMED = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]*"
 _YEAR, _DAY = r"(?P<year>\d{4}|\d\d)", r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*[,. ]+)?"
 _TIME_OF_DAY = r"(?:[ t:,]+\d\d?:\d.*)?"
-# In the last spelling, "day" and "month" are only the first and the second number.
+# In the last three spellings, "day" and "month" are only the first and the second number.
 _SPELLINGS = (
     r"(?P<year>\d{4})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)",
     rf"{_DAY}[-/. ]*{_NAMED}[-/., ]*{_YEAR}",
@@ -24,7 +26,9 @@ _SPELLINGS = (
     rf"(?P<day>\d\d)\.(?P<month>\d\d)\.{_YEAR}",
     rf"(?P<day>\d\d?)[-/](?P<month>\d\d?)[-/]{_YEAR}",
 )
-_ANY_SPELLING = rf"(?i)^\s*(\d+[-/.]\d+[-/.]\d|(\d\d?\w{{0,2}}[-/. ]*)?({'|'.join(_MONTHS)}).*\d)"
+_ANY_SPELLING = (
+    rf"(?i)^\s*{_WEEKDAY}(\d+[-/.]\d+[-/.]\d|(\d\d?\w{{0,2}}[-/. ]*)?({'|'.join(_MONTHS)}).*\d)"
+)
 
 
 @dataclass(frozen=True)
@@ -36,8 +40,10 @@ class WrittenDates:
     day: NDArray[np.int64]
     swappable: NDArray[np.bool_]
     """Written like 01/02/2024, so that `day` and `month` may be each other."""
+    dotted: bool
+    """Written like 01.02.2024, which is day first unless something says otherwise."""
 
-    @property
+    @cached_property
     def orders(self) -> set[DateOrder]:
         """What the dates themselves show. Both, if they disagree."""
         shown: dict[DateOrder, NDArray[np.bool_]] = {
@@ -62,8 +68,9 @@ def written_dates(texts: pa.Array) -> WrittenDates | None:
     plain = pc.utf8_lower(pc.utf8_trim_whitespace(texts))
     parts = {name: np.zeros(len(texts), dtype=np.int64) for name in ("year", "month", "day")}
     swappable = np.zeros(len(texts), dtype=bool)
+    dotted = False
     for spelling in _SPELLINGS:
-        found = pc.extract_regex(plain, f"^{spelling}{_TIME_OF_DAY}$")
+        found = pc.extract_regex(plain, f"^{_WEEKDAY}{spelling}{_TIME_OF_DAY}$")
         rows = found.is_valid().to_numpy(zero_copy_only=False)
         if rows.any():
             for name, values in parts.items():
@@ -72,9 +79,10 @@ def written_dates(texts: pa.Array) -> WrittenDates | None:
                     values[rows] = pc.index_in(written, pa.array(_MONTHS)).to_numpy() + 1
                 else:
                     values[rows] = written.cast(pa.int64()).to_numpy()
-            swappable[rows] = spelling == _SPELLINGS[-1]
+            swappable[rows] = spelling in _SPELLINGS[-3:]
+            dotted = dotted or spelling in _SPELLINGS[-3:-1]
     year = parts["year"]
     # A record tells of the past, so a two-digit year is the latest that is not in the future.
     short = (year < 100) & (parts["day"] > 0)
     year[short] += np.where(year[short] + 2000 <= date.today().year, 2000, 1900)
-    return WrittenDates(year, parts["month"], parts["day"], swappable)
+    return WrittenDates(year, parts["month"], parts["day"], swappable, dotted)

@@ -1,5 +1,6 @@
 """Delimited text as a grid of cells, each still the text that was written."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -12,18 +13,27 @@ from numpy.typing import NDArray
 from radcheck.errors import InputError
 from radcheck.records import limits
 from radcheck.records.encoded import encode
-from radcheck.records.layout import Layout, find_layout
+from radcheck.records.layout import Layout, find_layout, is_aligned_with_spaces
 from radcheck.records.notation import holds
 from radcheck.records.table import Grid
 from radcheck.records.threads import each_column
 
 # Unlike an identifier, a footnote has several words or starts with a mark.
 _PROSE = r"\S\s+\S+\s+\S|:|^[*†#]|^[Nn]\s*="
+_SUMMARY = re.compile(
+    r"((grand )?totals?|sum|mean|average|avg|median|sd|st\.? ?dev|std|minimum|maximum|count)"
+    r"( ?\(.*\))?"
+)
+_MOST_SUMMARIES = 8
 
 
-def read_delimited(content: bytes, separator: str | None = None) -> Grid:
+def read_delimited(
+    content: bytes, separator: str | None = None, header: bool | None = None
+) -> Grid:
     """`content` is UTF-8, with lines that end in a line feed."""
-    layout = find_layout(content, separator)
+    if separator is None and is_aligned_with_spaces(content):
+        content = re.sub(rb"(?m)^ | $", b"", re.sub(rb" +", b" ", content))
+    layout = find_layout(content, separator, header)
     limits.check_shape(content.count(b"\n"), len(layout.names))
     start = 0
     for _ in range(layout.lines_above_data):
@@ -66,8 +76,10 @@ def read_delimited(content: bytes, separator: str | None = None) -> Grid:
             )
 
     kept = (filled[fitting] > 0) & (fitting < end)
-    if kept.sum() > 1 and _is_a_total(columns[in_use.index(True)], int(np.flatnonzero(kept)[-1])):
-        kept[np.flatnonzero(kept)[-1]] = False
+    for row in np.flatnonzero(kept)[:0:-1][:_MOST_SUMMARIES].tolist():
+        if not _is_a_summary(columns[in_use.index(True)], row):
+            break
+        kept[row] = False
     if not kept.all():
         columns = [encode(column.filter(pa.array(kept)).dictionary_decode()) for column in columns]
     row_lines = lines[fitting[kept]]
@@ -141,12 +153,12 @@ def _end_of_table(filled: NDArray[np.intp], prose: NDArray[np.bool_], width: int
     return after + int(blanks[0]) if len(blanks) else len(filled)
 
 
-def _is_a_total(first_column: pa.DictionaryArray, row: int) -> bool:
-    """Whether this row is a spreadsheet's closing sum. A level called "total" would recur."""
+def _is_a_summary(first_column: pa.DictionaryArray, row: int) -> bool:
+    """Whether this row is a closing sum or mean. A level called "total" would recur."""
     codes = first_column.indices.to_numpy()
     label = first_column[row].as_py().strip(" :").casefold()
     only_one = (codes == codes[row]).sum() == 1 and 2 * len(first_column.dictionary) > len(codes)
-    return label in ("total", "totals", "grand total", "sum") and bool(only_one)
+    return bool(_SUMMARY.fullmatch(label) and only_one)
 
 
 def _refuse_unclosed_quote(

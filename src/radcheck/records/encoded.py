@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from datetime import datetime, time
+from datetime import datetime, time, timedelta
 from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
@@ -10,6 +10,8 @@ import pyarrow.compute as pc
 
 if TYPE_CHECKING:
     import pandas as pd
+
+_EXACT = 1e16
 
 
 def encode(texts: pa.Array | pa.ChunkedArray) -> pa.DictionaryArray:
@@ -20,11 +22,13 @@ def encode(texts: pa.Array | pa.ChunkedArray) -> pa.DictionaryArray:
 
 def spelled(value: object) -> str:
     """A typed value as a text file would hold it."""
-    if isinstance(value, float) and value.is_integer() and abs(value) < 1e16:
+    if isinstance(value, float) and value.is_integer() and abs(value) < _EXACT:
         return str(int(value))
     if isinstance(value, datetime) and value.time() == time():
         return str(value.date())
-    return str(value)
+    if isinstance(value, timedelta):
+        return spelled(value / timedelta(days=1))
+    return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
 
 
 def encode_typed(values: pa.Array | pa.ChunkedArray) -> pa.DictionaryArray:
@@ -39,21 +43,28 @@ def encode_typed(values: pa.Array | pa.ChunkedArray) -> pa.DictionaryArray:
     else:
         encoded = encode(values)
         codes, distinct = encoded.indices, encoded.dictionary
-    kind = distinct.type
-    plain = pa.types.is_integer(kind) or pa.types.is_floating(kind) or "string" in str(kind)
-    return pa.DictionaryArray.from_arrays(
-        codes, distinct.cast(pa.string()) if plain else _spell_each(distinct)
-    )
+    return pa.DictionaryArray.from_arrays(codes, _spell_all(distinct))
 
 
 def encode_series(series: pd.Series[Any]) -> pa.DictionaryArray:
     """Like `encode`, for values that pandas has already typed."""
     sparse = str(series.dtype).startswith("Sparse")
-    if (series.dtype.kind in "iufb" and not sparse) or str(series.dtype).startswith("str"):
+    if (series.dtype.kind in "iufbm" and not sparse) or str(series.dtype).startswith("str"):
         return encode_typed(pa.array(series, from_pandas=True))
     present = series.notna().to_numpy()
     texts = [str(value) if known else None for value, known in zip(series, present, strict=True)]
     return encode(pa.array(texts, pa.string()))
+
+
+def _spell_all(values: pa.Array) -> pa.Array:
+    kind = values.type
+    if pa.types.is_float64(kind):
+        # Arrow would write a long identifier with an exponent.
+        whole = pc.and_(pc.equal(pc.floor(values), values), pc.less(pc.abs(values), _EXACT))
+        digits = pc.if_else(whole, values, None).cast(pa.int64(), safe=False).cast(pa.string())
+        return pc.coalesce(digits, values.cast(pa.string()))
+    plain = pa.types.is_integer(kind) or pa.types.is_floating(kind) or "string" in str(kind)
+    return values.cast(pa.string()) if plain else _spell_each(values)
 
 
 def _spell_each(values: pa.Array) -> pa.Array:

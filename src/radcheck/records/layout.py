@@ -12,12 +12,17 @@ from radcheck.errors import InputError
 from radcheck.records import limits
 from radcheck.records.cells import State, is_excuse, parse_cell
 
-_ROWS_SURVEYED = 60
+_ROWS_SURVEYED, _MOST_CELLS_COMPARED = 60, 50
 _BYTES_SURVEYED, _FEWEST_ROWS_SURVEYED = 1 << 18, 16
 _MOST_BYTES_SURVEYED = 8 * 1024**2
 # On a tie the earlier wins: a comma is the likeliest to occur inside cells.
 _SEPARATORS = "\t;|,"
-_NO_UNIT = re.compile(r"[-–]|units?|\(\D*\)", re.IGNORECASE)
+_UNIT = re.compile(
+    r"[-–%]|units?|\(\D*\)|\[\D*\]|\w+(/[\w.²]+)+|[ymd]{2,4}([-/.][ymd]{2,4}){2}|date|text|n"
+    r"|[kcmµudn]?([gml]|mol|gy)[23²³]?|lbs?|in|cc|hu|mmhg|bpm|°\w|(year|yr|month|week|day|hour|min)s?"
+    r"|[yhds]|count|score",
+    re.IGNORECASE,
+)
 _DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?[-/.]\d\d?[-/.]\d{2,4}")
 
 
@@ -42,7 +47,7 @@ class _Row:
         return len(written) if written[1:] and all(written[1:]) else sum(written)
 
 
-def find_layout(content: bytes, separator: str | None = None) -> Layout:
+def find_layout(content: bytes, separator: str | None, has_header: bool | None) -> Layout:
     """Survey the top of a file, passing over titles, comments and blank lines."""
     head = _head(content)
     separator = separator or _separator(head)
@@ -61,7 +66,9 @@ def find_layout(content: bytes, separator: str | None = None) -> Layout:
         if all(map(_is_name, second.cells)) and not _looks_like_data(second, rows[wide[1] + 1 :]):
             del wide[0]
     top = next((at for at in wide if not rows[at].cells[0].startswith("#")), wide[0])
-    if _looks_like_data(rows[top], rows[top + 1 :]):
+    if has_header is False:
+        return Layout(separator, [""] * width, rows[top].lines_above + 1, rows[top].lines_above)
+    if not has_header and _looks_like_data(rows[top], rows[top + 1 :]):
         above = rows[top - 1] if top else None
         if above is None or len(above.cells) != width or above.filled < 2:
             first = rows[top]
@@ -91,6 +98,14 @@ def find_layout(content: bytes, separator: str | None = None) -> Layout:
     return Layout(separator, header.cells, header.lines_above + 1, data[0].lines_above)
 
 
+def is_aligned_with_spaces(content: bytes) -> bool:
+    """Whether the columns are padded to line up, as when a data frame is printed."""
+    lines = [line for line in content[:_BYTES_SURVEYED].split(b"\n", 20)[:-1] if line.strip()]
+    widths = {len(line.split()) for line in lines[1:]}
+    unseparated = not any(each.encode() in line for line in lines[:1] for each in _SEPARATORS)
+    return unseparated and len(widths) == 1 and widths != {1} and b"  " in b"".join(lines)
+
+
 def _head(content: bytes) -> str:
     """Whole lines from the top: enough to judge by, however wide they are."""
     end = 0
@@ -115,11 +130,12 @@ def _heads_groups(upper: _Row, lower: _Row, below: list[_Row]) -> bool:
     if len(groups) != len(names) or groups[0].startswith("#") or not any(groups[1:]):
         return False
     spans = any(not this or this == last for last, this in pairwise(groups))
-    if not spans or any(map(_is_number, names)) or 2 * sum(map(_is_name, names)) <= len(names):
+    written = [name for name in names if name]
+    if not spans or any(map(_is_value, names)) or 2 * sum(map(_is_name, names)) <= len(written):
         return False
     below = [each for each in below[:10] if len(each.cells) == len(names)]
     return any(
-        _is_name(name) and 2 * sum(_is_number(each.cells[at]) for each in below) > len(below)
+        _is_name(name) and 2 * sum(_is_value(each.cells[at]) for each in below) > len(below)
         for at, name in enumerate(names)
         if not groups[at] or groups.count(groups[at]) > 1
     )
@@ -168,25 +184,41 @@ def _is_number(text: str) -> bool:
     return min(parse_cell(text, ".").state, parse_cell(text, ",").state) <= State.CENSORED
 
 
+def _is_value(text: str) -> bool:
+    return _is_number(text) or bool(_DATE.match(text))
+
+
 def _is_name(text: str) -> bool:
     return parse_cell(text).state is State.SENTINEL and not (_is_number(text) or is_excuse(text))
 
 
 def _gives_units(row: _Row, below: list[_Row]) -> bool:
-    """Whether `row` holds only units, above columns of numbers, and so describes no patient."""
+    """Whether `row` holds units, above columns of numbers, and so describes no patient."""
     below = [each for each in below[:10] if len(each.cells) == len(row.cells)]
     written = {at: cell.strip() for at, cell in enumerate(row.cells) if cell.strip()}
-    return len(written) > 1 and all(
-        _NO_UNIT.fullmatch(cell)
-        or (_is_name(cell) and 2 * sum(_is_number(each.cells[at]) for each in below) > len(below))
-        for at, cell in written.items()
+    units = [at for at, cell in written.items() if _UNIT.fullmatch(cell) and cell.lower() != "n/a"]
+    over_numbers = any(
+        2 * sum(_is_number(each.cells[at]) for each in below) > len(below)
+        for at in units
+        if written[at] not in "-–"
     )
+    mostly_units = len(written) > 1 and 2 * len(units) >= len(written)
+    return mostly_units and over_numbers and not any(map(_is_value, written.values()))
 
 
 def _looks_like_data(row: _Row, below: list[_Row]) -> bool:
     """Whether `row` has numbers or dates, and no name above any column of them."""
-    below = [each for each in below[:10] if len(each.cells) == len(row.cells)]
-    above_dates = False
+    below = [
+        each for each in below if len(each.cells) == len(row.cells) and each.cells != row.cells
+    ]
+    # Below any further headers, a name does not turn up again in its column. A category does.
+    recurring = sum(
+        any(each.cells[at] == cell for each in below[2:]) and _is_name(cell)
+        for at, cell in enumerate(row.cells[:_MOST_CELLS_COMPARED])
+    )
+    if recurring >= max(2, min(len(row.cells), _MOST_CELLS_COMPARED) / 3):
+        return True
+    below, above_dates = below[:10], False
     for at, cell in enumerate(row.cells):
         column = [each.cells[at] for each in below]
         dated = 2 * sum(bool(_DATE.match(text)) for text in column) > len(column)

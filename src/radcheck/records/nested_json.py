@@ -62,7 +62,8 @@ def _documents(text: str) -> Iterator[Any]:
             yield document
     except json.JSONDecodeError as error:
         raise InputError(
-            f"The JSON is broken at line {error.lineno}, column {error.colno}: {error.msg}."
+            f"The JSON is broken at line {error.lineno}, column {error.colno}: "
+            f"{error.msg.removesuffix(' starting at').removesuffix(' at')}."
         ) from None
     except RecursionError:
         limits.check_depth(sys.getrecursionlimit())

@@ -18,10 +18,15 @@ def read_parquet(content: bytes) -> Grid:
         leaves = [about.schema.column(at).path for at in range(about.num_columns)]
         # As dictionaries, a long text that fills a column is held once.
         table = pyarrow.parquet.ParquetFile(pa.BufferReader(content), read_dictionary=leaves).read()
+        table = table.drop_columns(
+            [n for n in table.column_names if n.startswith("__index_level_")]
+        )
         depth = 1
         while any(pa.types.is_struct(field.type) for field in table.schema):
             table, depth = table.flatten(), depth + 1
             limits.check_depth(depth)
         return Grid(table.column_names, [encode_typed(column) for column in table.columns])
     except (pa.ArrowException, OSError) as error:
-        raise InputError(f"The Parquet file cannot be read: {error}") from None
+        raise InputError(
+            f"The Parquet file cannot be read, and may be cut short: {error}"
+        ) from None

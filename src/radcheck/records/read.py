@@ -29,6 +29,7 @@ def read_table(
     encoding: str | None = None,
     sheet: str | int | None = None,
     dates: DateOrder | None = None,
+    header: bool | None = None,
 ) -> Table:
     """Read a table without losing anything. Its format is told from its content.
 
@@ -36,18 +37,20 @@ def read_table(
     """
     path = Path(path)
     try:
-        return Table(_grid(path, encoding, sheet), str(path), decimal, dates)
+        return Table(_grid(path, encoding, sheet, header), str(path), decimal, dates)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 
 
-def _grid(path: Path, encoding: str | None, sheet: str | int | None) -> Grid:
+def _grid(path: Path, encoding: str | None, sheet: str | int | None, header: bool | None) -> Grid:
+    if path.suffix == ".toml":
+        raise InputError("This is no table. Give a study file with --study.")
     content = _content(path)
     if content.startswith(_WORKBOOKS):
         from radcheck.records.workbook import read_workbook
 
-        return read_workbook(content, sheet)
-    if content.startswith(_PARQUET) and content.endswith(_PARQUET):
+        return read_workbook(content, sheet, header)
+    if content.startswith(_PARQUET) and b"\0" in content[:200]:
         from radcheck.records.parquet import read_parquet
 
         return read_parquet(content)
@@ -65,7 +68,7 @@ def _grid(path: Path, encoding: str | None, sheet: str | int | None) -> Grid:
         raise InputError("The file is empty.")
     if path.suffix.lower() in (".json", ".jsonl") or _OPENS_LIKE_JSON.match(content):
         return read_json(content.decode())
-    return read_delimited(content)
+    return read_delimited(content, header=header)
 
 
 def _content(path: Path) -> bytes:

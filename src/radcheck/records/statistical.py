@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from radcheck.errors import InputError
@@ -29,6 +30,8 @@ def package_of(content: bytes) -> str | None:
 def read_package(package: str, content: bytes, path: Path, encoding: str | None) -> Grid:
     import pyreadstat
 
+    if package == "xport" and len(content) % 80:
+        raise InputError("The file is cut short.")
     read = getattr(pyreadstat, f"read_{package}")
     options: dict[str, Any] = {"output_format": "dict", "encoding": encoding}
     if package != "xport":
@@ -41,7 +44,9 @@ def read_package(package: str, content: bytes, path: Path, encoding: str | None)
     except InputError:
         raise
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError, OverflowError) as e:
-        raise InputError(f"The file cannot be read: {e}. For text, try --encoding.") from None
+        raise InputError(
+            f"The file cannot be read: {e}. It may be cut short, or need --encoding."
+        ) from None
     columns, codebooks = [], {}
     for name, cells in values.items():
         column, codebooks[name] = _labelled(name, cells, labels.get(name, {}), about)
@@ -67,7 +72,13 @@ def _labelled(
     distinct = {cell for cell in cells if cell is not None and cell == cell}
     spans = about.missing_ranges.get(name, [])
     missing = set(about.missing_user_values.get(name, []))
-    texts = {cell: f".{cell}" if cell in missing else spelled(cell) for cell in distinct}
+    # In single precision 7.3 is stored as 7.30000019.
+    is_single = about.readstat_variable_types.get(name) == "float"
+    texts = {
+        cell: spelled(float(str(np.float32(cell))) if is_single and type(cell) is float else cell)
+        for cell in distinct
+    }
+    texts |= {letter: f".{letter}" for letter in missing}
     missing |= {cell for cell in distinct if any(s["lo"] <= cell <= s["hi"] for s in spans)}
     meanings = {spelled(code): label for code, label in labels.items()}
     answers = distinct - missing

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -17,6 +19,8 @@ from radcheck.records.dates import DateOrder
 from radcheck.records.encoded import encode_series
 from radcheck.records.notation import DecimalMark, decimal_marks
 from radcheck.records.threads import each_column
+
+Locator = Callable[[int | None, str | None], Location]
 
 
 @dataclass(frozen=True)
@@ -33,9 +37,6 @@ class Grid:
 class Table:
     """Columns by name, with nothing coerced and nothing dropped."""
 
-    partial: frozenset[str] = frozenset()
-    """In a table made of several files, the columns that some rows' file does not have."""
-
     def __init__(
         self,
         grid: Grid,
@@ -47,22 +48,31 @@ class Table:
             raise InputError("There are no rows of data.")
         encoded = dict(zip(_distinct_names(grid.names), grid.columns, strict=True))
         marks = decimal_marks({name: each.dictionary for name, each in encoded.items()}, decimal)
-        self.file = file
-        self.rows = len(grid.columns[0])
+        self.file, self.rows, self.date_order = file, len(grid.columns[0]), dates
         self.repeated_names = [
             name
             for name, written in zip(encoded, grid.names, strict=True)
             if written.strip() not in ("", name)
         ]
         """The columns that were renamed because an earlier one has their name."""
-        self.date_order = dates
         columns = each_column(
             lambda name: Column(name, encoded[name], marks[name], grid.codebooks.get(name)),
             encoded,
             self.rows,
         )
         self._columns = {column.name: column for column in columns}
-        self._line_of = grid.line_of
+        line_of = grid.line_of
+        self._locate: Locator = lambda row, _: Location(
+            file, line_of(row), None if row is None else row + 1
+        )
+
+    def with_columns(self, columns: Sequence[Column], locate: Locator) -> Table:
+        """A table made from this one and others, whose cells `locate` traces to their files."""
+        table = copy(self)
+        table._columns = {column.name: column for column in columns}
+        table.rows, table._locate = len(columns[0]), locate
+        vars(table).pop("_date_orders", None)
+        return table
 
     @classmethod
     def from_frame(
@@ -105,19 +115,24 @@ class Table:
         """
         if (dates := column.written_dates) is None:
             return None
-        orders = dates.orders or {self.date_order or "day-first"}
-        if not self.date_order and not dates.orders and dates.swappable.any():
-            orders = {order for c in self if c.written_dates for order in c.written_dates.orders}
-        if len(orders) != 1 and not self.date_order:
+        if len(dates.orders) == 1:
+            return dates.days(*dates.orders)
+        if self.date_order or not dates.swappable.any() or (dates.dotted and not dates.orders):
+            return dates.days(self.date_order or "day-first")
+        if len(self._date_orders) != 1:
             raise AmbiguousDates(
                 f"The dates in {column.name} could be day first or month first. Say which with "
                 "--dates day-first or --dates month-first (in Python, dates=)."
             )
-        return dates.days(orders.pop() if len(orders) == 1 else self.date_order or "day-first")
+        return dates.days(*self._date_orders)
+
+    @cached_property
+    def _date_orders(self) -> set[DateOrder]:
+        return {order for c in self if c.written_dates for order in c.written_dates.orders}
 
     def locate(self, row: int | None = None, column: str | None = None) -> Location:
         """Where a cell is in the file; without a row, where the columns are named."""
-        return Location(self.file, self._line_of(row), None if row is None else row + 1)
+        return self._locate(row, column)
 
     def to_frame(self) -> pd.DataFrame:
         """A data frame in which `>=90` and `not_applicable` are still there to be seen."""

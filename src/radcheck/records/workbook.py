@@ -20,7 +20,7 @@ MOST_CELLS = 50_000_000
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]+)(\d+)"[^>]*(?<!/)>')
 
 
-def read_workbook(content: bytes, sheet: str | int | None) -> Grid:
+def read_workbook(content: bytes, sheet: str | int | None, header: bool | None) -> Grid:
     try:
         if content.startswith(b"PK"):
             _check_size(content)
@@ -34,7 +34,7 @@ def read_workbook(content: bytes, sheet: str | int | None) -> Grid:
         ) from None
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(map(_text, row) for row in rows)
-    return read_delimited(text.getvalue().encode(), separator=",")
+    return read_delimited(text.getvalue().encode(), separator=",", header=header)
 
 
 def _choose(book: CalamineWorkbook, sheet: str | int | None) -> str:

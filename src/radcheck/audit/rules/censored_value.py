@@ -1,3 +1,4 @@
+import re
 from collections.abc import Iterator
 
 from radcheck.audit.phrases import listed
@@ -14,10 +15,14 @@ def look(study: Study) -> Iterator[Sighting]:
     for column in study.undeclared(RULE.id):
         if cells := column.distinct(State.CENSORED):
             bounds = sorted({(cell.bound or 0.0, cell.direction) for cell in cells.values()})
-            texts = tuple(f"'{direction}{bound:.12g}'" for bound, direction in bounds)
+            texts = tuple(_quoted(f"{direction}{bound:.12g}") for bound, direction in bounds)
             by_bounds.setdefault(texts, Tally()).add(column, cells)
     for texts, tally in by_bounds.items():
         yield tally.sighting(f"The bound {listed(texts, 'or')}")
+
+
+def _quoted(bound: str) -> str:
+    return "(not shown)" if re.search(r"(?<![.\d])\d{7}", bound) else f"'{bound}'"
 
 
 RULE = Rule(

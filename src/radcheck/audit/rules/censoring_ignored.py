@@ -1,9 +1,13 @@
 from collections.abc import Iterator
 
+from radcheck.audit import design
 from radcheck.audit.labels import label_from_follow_up
+from radcheck.audit.names import FOLLOW_UP
 from radcheck.audit.phrases import figure
 from radcheck.audit.rule import Rule, Sighting
 from radcheck.audit.study import Study
+from radcheck.audit.tally import in_rows
+from radcheck.audit.variables import Variable
 from radcheck.findings import Severity
 from radcheck.reference.survival import cumulative_incidence
 
@@ -11,6 +15,8 @@ _SMALLEST_SHARE = 0.05
 
 
 def look(study: Study) -> Iterator[Sighting]:
+    if study.plan.outcome and study.plan.event:
+        yield from _time_as_a_number(study, study.variable(study.plan.outcome))
     if not (label := label_from_follow_up(study)):
         return
     seen, horizon = label.seen, label.horizon
@@ -29,6 +35,16 @@ def look(study: Study) -> Iterator[Sighting]:
             int(seen.rows[cut_short][0]),
             Severity.WARNING if label.is_guessed and not said else None,
         )
+
+
+def _time_as_a_number(study: Study, outcome: Variable) -> Iterator[Sighting]:
+    if outcome.is_continuous and (
+        outcome.name in design.time_names(study) or outcome.name in FOLLOW_UP
+    ):
+        coding = design.event_coding(study)
+        censored = (coding.cause_by_row() == 0) & (outcome.codes >= 0)
+        message = f"{outcome.name} is used as a number, but in {{rows}} it is only a lower bound."
+        yield from in_rows([outcome.name, coding.variable.name], censored, message)
 
 
 RULE = Rule(

@@ -11,6 +11,7 @@ from radcheck.audit.study import Study
 from radcheck.audit.tally import in_rows
 from radcheck.audit.variables import Variable
 from radcheck.findings import Severity
+from radcheck.records import State
 from radcheck.reference.arrays import Flags
 
 _LOSS_WITH_STATED_PREDICTORS, _LOSS_WITH_EVERY_COLUMN = 0.1, 0.2
@@ -18,16 +19,27 @@ _HARDLY_FILLED, _FEWEST_LOST = 0.2, 5
 
 
 def look(study: Study) -> Iterator[Sighting]:
-    rows, empty, stated = study.table.rows, study.empty_rows, bool(study.plan.predictors)
     labels = [study.id.name] if study.id else []
-    yield from in_rows(labels, empty, "{rows} hold nothing but an identifier.")
+    yield from in_rows(labels, study.empty_rows, "{rows} hold nothing but an identifier.")
+    yield from list(_loss(study)) or _unlabelled(study)
 
+
+def _unlabelled(study: Study) -> list[Sighting]:
+    if study.outcome is None or study.plan.time:
+        return []
+    outcome = design.target(study)
+    blank = (outcome.column.states == State.MISSING) & outcome.sourced & ~study.empty_rows
+    return in_rows([outcome.name], blank, f"{{rows}} have no {outcome.name}.")
+
+
+def _loss(study: Study) -> Iterator[Sighting]:
+    rows, empty, stated = study.table.rows, study.empty_rows, bool(study.plan.predictors)
     used, present = _model_columns(study), rows - int(empty.sum())
-    causes = [v for v in used if v.known < present and v.name not in study.table.partial]
+    causes = [each for each in used if each.gaps > empty.sum()]
     causes.sort(key=lambda each: each.known)
     kept = ~empty
     for each in causes:
-        kept &= each.codes >= 0
+        kept &= (each.codes >= 0) | ~each.sourced
     if not (lost := ~kept & ~empty).any():
         return
     share, constant = lost.sum() / present, _turned_constant(study, used, kept)
@@ -41,7 +53,7 @@ def look(study: Study) -> Iterator[Sighting]:
     message = (
         f"Keeping only complete cases of {'the predictors' if stated else 'every column'} loses "
         f"{{rows}} ({share:.0%}), to gaps in "
-        f"{listed(f'{each.name} ({present - each.known})' for each in causes)}."
+        f"{listed(f'{each.name} ({each.gaps - empty.sum()})' for each in causes)}."
     )
     if constant:
         names = listed(each.name for each in constant)
@@ -58,12 +70,14 @@ def look(study: Study) -> Iterator[Sighting]:
 
 def _model_columns(study: Study) -> list[Variable]:
     used = study.predictors
-    has_outcome = study.plan.outcome or study.plan.event
+    has_outcome = study.plan.target
     if not study.plan.predictors:
         # No one would fit these for everybody, and other rules speak of them.
         unused = {study.variables[column.name] for column in explained_as_not_applicable(study)}
         unused |= set(dates_the_outcome(study)) if has_outcome else set()
-        used = [v for v in used if v not in unused and v.known > _HARDLY_FILLED * study.table.rows]
+        used = [
+            v for v in used if v not in unused and v.known > _HARDLY_FILLED * (v.known + v.gaps)
+        ]
     return list(dict.fromkeys([*used, design.target(study)] if has_outcome else used))
 
 

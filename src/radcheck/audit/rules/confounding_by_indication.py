@@ -1,12 +1,14 @@
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from radcheck.audit import design
 from radcheck.audit.exposure import exposed
-from radcheck.audit.modelling import design_for, fitting, with_limits
+from radcheck.audit.modelling import Design, design_for, fitting, require_all, with_limits
 from radcheck.audit.phrases import described, listed
+from radcheck.audit.proxies import come_after_baseline
 from radcheck.audit.rule import CannotAssess, Rule, Sighting
 from radcheck.audit.shifts import differences
 from radcheck.audit.study import Study
@@ -22,15 +24,18 @@ _SMALLEST_CHANGE, _EVENTS_PER_TERM = 1.1, 5
 def look(study: Study) -> Iterator[Sighting]:
     group = exposed(study)
     stated = study.matching(study.plan.confounders)
-    others = [v for v in stated or study.predictors if v is not group.variable]
+    later = {group.variable, *come_after_baseline(study)}
+    others = [v for v in stated if v is not group.variable] or [
+        v for v in study.predictors if v not in later
+    ]
     if not others:
         raise CannotAssess("Name what the choice of treatment depends on, as `confounders`.")
-    design.target(study)
     uneven = differences(study, group.contrast, others)
     if not uneven:
         return
     adjusted_for = others if stated else [each.variable for each in uneven]
-    kind, crude, adjusted, used = _crude_and_adjusted(study, adjusted_for)
+    kind, crude, adjusted, terms = _crude_and_adjusted(study, adjusted_for)
+    used = list(dict.fromkeys(each.name for each in terms.sources))
     if abs(math.log(adjusted.value / crude.value)) >= math.log(_SMALLEST_CHANGE):
         how = listed((described(study, each, group.contrast) for each in uneven), of=len(uneven))
         yield Sighting(
@@ -39,11 +44,12 @@ def look(study: Study) -> Iterator[Sighting]:
             f"Where {group.description}, patients differ in {how}. The crude {kind} is "
             f"{with_limits(crude)}; adjusted for {listed(used)}, it is {with_limits(adjusted)}.",
         )
+    require_all(terms)
 
 
 def _crude_and_adjusted(
     study: Study, covariates: list[Variable]
-) -> tuple[str, Estimate, Estimate, list[str]]:
+) -> tuple[str, Estimate, Estimate, Design]:
     contrast, plan = exposed(study).contrast, study.plan
     known = contrast.group | contrast.others
     if plan.time:
@@ -74,7 +80,7 @@ def _crude_and_adjusted(
             else odds_ratios(part, event).odds_ratio("x0")
             for part in (X[:, :1], X)
         )
-    used = list(dict.fromkeys(each.name for each in terms.sources[:room]))
+    used = replace(terms, sources=terms.sources[:room])
     return "hazard ratio" if plan.time else "odds ratio", crude, adjusted, used
 
 

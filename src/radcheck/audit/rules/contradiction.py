@@ -2,13 +2,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from radcheck.audit import design, names
+from radcheck.audit import names
 from radcheck.audit.conditions import Condition
 from radcheck.audit.expectations import conflicts
-from radcheck.audit.rule import Rule, Sighting
-from radcheck.audit.study import Linked, Study
+from radcheck.audit.reconciling import disagreements
+from radcheck.audit.rule import CannotAssess, Rule, Sighting
+from radcheck.audit.study import Study
 from radcheck.audit.tally import in_rows
-from radcheck.audit.variables import Kind, variable_of
 from radcheck.findings import Severity
 
 
@@ -22,15 +22,20 @@ def look(study: Study) -> Iterator[Sighting]:
         stated.add(frozenset(columns))
         claim = check.name or check.require + (f" when {check.when}" if when else "")
         yield from in_rows(columns, broken, f"{{rows}} fail the check: {claim}.", Severity.ERROR)
-    for conflict in conflicts(study):
+    expected = list(conflicts(study))
+    for conflict in expected:
         columns = [each.name for each in conflict.columns]
         if frozenset(columns) not in stated:
             yield from in_rows(columns, conflict.rows, f"In {{rows}}, {conflict.claim}.")
     yield from _within_subjects(study)
     for link in study.linked:
-        yield from _against(study, link)
+        yield from disagreements(study, link)
     for column in study.table:
         study.days_are_clear(column.name)
+    if not (stated or expected or study.linked):
+        raise CannotAssess(
+            "The names suggest nothing to compare. State [[checks]] in a study file."
+        )
 
 
 def _within_subjects(study: Study) -> Iterator[Sighting]:
@@ -45,34 +50,6 @@ def _within_subjects(study: Study) -> Iterator[Sighting]:
         torn = np.isin(who, who[known & (each.codes != some_value[who])])
         message = f"In {{rows}}, one patient has more than one {each.name}."
         yield from in_rows([each.name], torn, message)
-
-
-def _against(study: Study, link: Linked) -> Iterator[Sighting]:
-    """A follow-up table may know of events and contacts that the main one does not."""
-    theirs = {column.name.casefold(): column for column in link.table}
-    source = link.table.file or "the joined table"
-    had_event = np.zeros(study.table.rows, dtype=bool)
-    if study.plan.event and (other := theirs.get(study.plan.event.casefold())):
-        own = design.event_coding(study)
-        cause, there = own.cause_by_row(), variable_of(other)
-        events = {own.variable.levels().names[at].casefold() for at in own.events or ()}
-        ended = there.rows_at(
-            np.array([n.casefold() in events for n in there.levels().names], bool)
-        )
-        had_event = cause > 0
-        yield from in_rows(
-            [own.variable.name],
-            (cause == 0) & (link.own_codes >= 0) & np.isin(link.own_codes, link.codes[ended]),
-            f"In {{rows}}, {own.variable.name} says censored, but {source} records the event.",
-            Severity.ERROR,
-        )
-    for name in design.time_names(study):
-        if (other := theirs.get(name.casefold())) and study.variables[name].kind is Kind.NUMBER:
-            latest = np.full(max(link.codes.max(), link.own_codes.max()) + 2, -np.inf)
-            np.fmax.at(latest, link.codes[link.codes >= 0], other.numbers[link.codes >= 0])
-            stale = (latest[link.own_codes] > study.variables[name].numbers) & ~had_event
-            message = f"In {{rows}}, {source} has a later {name}."
-            yield from in_rows([name], stale, message, Severity.ERROR)
 
 
 RULE = Rule(
@@ -91,8 +68,9 @@ RULE = Rule(
     method=(
         "The study file's checks are errors, as is an event or a later contact that only a joined "
         "table has. From names it also expects dates in order, a flag to agree with its date, "
-        "TNM to agree with the stage, and no pack-years for a never-smoker. These are warnings, "
-        "and are dropped if over 15% of rows break them."
+        "TNM to agree with the stage, BMI with weight and height, and no pack-years for a "
+        "never-smoker. These are warnings, and are dropped if over 15% of rows (40% for dates) "
+        "break them."
     ),
     example="""
         data["age_when_quit"] = data["age"] - rng.integers(1, 20, len(data))

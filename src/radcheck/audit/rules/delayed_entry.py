@@ -21,10 +21,10 @@ def look(study: Study) -> Iterator[Sighting]:
     seen = design.follow_up(study).where(entry < design.times(study))
     late = entry[seen.rows] > 0
     if late.any() and seen.event.any():
-        at = study.plan.horizon or float(np.median(seen.time[seen.event]))
+        at = min(study.plan.horizon or float(np.median(seen.time[seen.event])), seen.time.max())
         with fitting("A survival curve with late entry"):
-            (naive,) = kaplan_meier(seen.time, seen.event).at([at])
-            (fair,) = kaplan_meier(seen.time, seen.event, entry=entry[seen.rows]).at([at])
+            (naive,) = kaplan_meier(seen.time, seen.cause > 0).at([at])
+            (fair,) = kaplan_meier(seen.time, seen.cause > 0, entry=entry[seen.rows]).at([at])
         yield Sighting(
             [name],
             int(late.sum()),

@@ -1,83 +1,89 @@
 from collections.abc import Iterator
 from itertools import chain
 
-import numpy as np
-
 from radcheck.audit import design
-from radcheck.audit.association import Contrast, share_difference
-from radcheck.audit.phrases import counted, described, listed, verb
-from radcheck.audit.rule import CannotAssess, Rule, Sighting
+from radcheck.audit.association import Contrast
+from radcheck.audit.phrases import counted, described, lacking, listed, verb
+from radcheck.audit.rule import CannotAssess, Rule, Sighting, in_parts
 from radcheck.audit.shifts import SMALLEST_EFFECT, differences
 from radcheck.audit.study import Study
 from radcheck.audit.variables import Variable
 from radcheck.findings import Severity
 
+_MOST_SITES = 30
+
 
 def look(study: Study) -> Iterator[Sighting]:
     if not design.is_split(study) and not study.plan.site:
         raise CannotAssess("Give a test set with --test or --split, or the sites with --site.")
-    if study.plan.site:
-        groups = design.site_groups(study)
-        where = {f"Where {group.description}": group.contrast for group in groups}
-        yield from _shifted(study, where, study.features)
+    yield from in_parts(_across_the_split(study), _across_sites(study))
+
+
+def _across_the_split(study: Study) -> Iterator[Sighting]:
     if design.is_split(study):
         test = design.held_out(study)
         yield from _shifted(study, {"In the test rows": test}, design.watched(study))
-        one_sided = [v.name for v in study.predictors if _is_on_one_side(v, test)]
-        if one_sided:
-            message = f"Only one side of the split has any value of {listed(one_sided)}."
-            yield Sighting(one_sided, len(one_sided), message)
+        if names := [each.name for each in study.predictors if _is_on_one_side(each, test)]:
+            message = f"Only one side of the split has any value of {listed(names)}."
+            severity = Severity.ERROR if study.plan.predictors else None
+            yield Sighting(names, len(names), message, severity=severity)
+
+
+def _across_sites(study: Study) -> Iterator[Sighting]:
+    if study.plan.site:
+        groups = design.site_groups(study)
+        where = {f"Where {group.description}": group.contrast for group in groups[:_MOST_SITES]}
+        yield from _shifted(study, where, study.features)
+        if groups[_MOST_SITES:]:
+            raise CannotAssess(f"Only the {_MOST_SITES} largest sites were compared with the rest.")
 
 
 def _is_on_one_side(variable: Variable, test: Contrast) -> bool:
-    smaller_side = min(test.group.sum(), test.others.sum())
-    expected = variable.known * smaller_side / len(test.group)
+    sides = (test.group, test.others)
+    if not all((variable.sourced & side).any() for side in sides):
+        return True
+    expected = variable.known * min(side.sum() for side in sides) / len(test.group)
     return bool(expected >= 15 and test.tally(variable)[0].sum() in (0, variable.known))
 
 
 def _shifted(
     study: Study, contrasts: dict[str, Contrast], variables: list[Variable]
 ) -> Iterator[Sighting]:
-    gapped = [v for v in variables if v.known < len(v.column) and v.name not in study.table.partial]
     names: dict[str, None] = {}
     sentences = []
     for where, contrast in contrasts.items():
         # Half of the rule's false-alarm rate goes to values, and half to gaps.
         found = differences(study, contrast, variables, 2 * len(contrasts))
-        gaps = {
-            v.name: text
-            for v in gapped
-            if (text := _gaps(study, v, contrast, 2 * len(gapped) * len(contrasts)))
-        }
-        shifted = dict.fromkeys([*(each.variable.name for each in found), *gaps])
-        if shifted:
+        gaps = _uneven_gaps(study, contrast, variables, 2 * len(contrasts))
+        if shifted := dict.fromkeys([*(each.variable.name for each in found), *gaps]):
             names |= shifted
             phrases = chain((described(study, each, contrast) for each in found), gaps.values())
-            text = listed(phrases, of=len(found) + len(gaps))
-            largest = (
-                f" The largest standardised difference is {abs(found[0].effect):.2f}."
-                if found
-                else ""
-            )
-            sentences.append((len(shifted), f"{where}, against the rest: {text}.{largest}"))
+            text = f"{where}, against the rest: {listed(phrases, of=len(found) + len(gaps))}."
+            if found:
+                text += f" The largest standardised difference is {abs(found[0].effect):.2f}."
+            sentences.append((len(shifted), text))
     if names:
-        more = (
-            f" {counted(len(sentences) - 1, 'other site')} "
-            f"{verb(len(sentences) - 1, 'stands', 'stand')} out too." * (len(sentences) > 1)
-        )
-        differ = f"{counted(len(names), 'column')} {verb(len(names), 'differs', 'differ')}"
-        message = f"{differ}. {max(sentences)[1]}{more}"
+        message = f"{counted(len(names), 'column')} {verb(len(names), 'differs', 'differ')}. "
+        message += max(sentences)[1]
+        if others := len(sentences) - 1:
+            message += (
+                f" {counted(others, 'other site')} {verb(others, 'stands', 'stand')} out too."
+            )
         yield Sighting(list(names), len(names), message)
 
 
-def _gaps(study: Study, variable: Variable, contrast: Contrast, tests: int) -> str | None:
-    absent, sides = variable.absent, (contrast.group, contrast.others)
-    inside, outside = (int(np.count_nonzero(absent & side)) for side in sides)
-    size, rest = (int(np.count_nonzero(side)) for side in sides)
-    chance, effect = share_difference(inside, inside + outside, size, size + rest)
-    if abs(effect) < SMALLEST_EFFECT or not design.is_beyond_chance(study, chance, tests):
-        return None
-    return f"{variable.name} (empty in {inside / size:.0%} against {outside / rest:.0%})"
+def _uneven_gaps(
+    study: Study, contrast: Contrast, variables: list[Variable], groups: int
+) -> dict[str, str]:
+    gapped, found = [each for each in variables if each.gaps], {}
+    for each in gapped:
+        gaps = contrast.gaps(each)
+        chance, effect = gaps.evidence
+        tests = len(gapped) * groups
+        if abs(effect) >= SMALLEST_EFFECT and design.is_beyond_chance(study, chance, tests):
+            shares = f"{gaps.inside / gaps.size:.0%} against {gaps.outside / gaps.rest:.0%}"
+            found[each.name] = f"{each.name} ({lacking(each)} in {shares})"
+    return found
 
 
 RULE = Rule(
@@ -94,8 +100,9 @@ RULE = Rule(
     ),
     look=look,
     method=(
-        "Values, levels and gaps are compared by rank and exact tests, at 1% over all columns and "
-        "allowing for repeated subjects. The standardised difference must be 0.2 or more."
+        "Values, spreads, levels and gaps are compared by rank and exact tests, at 1% over all "
+        "columns and allowing for repeated subjects. The standardised difference must be 0.2 or "
+        "more."
     ),
     example="""
         data["part"] = np.where(data["age"] > 68, "test", "train")

@@ -12,18 +12,18 @@ from radcheck.reference.arrays import Flags, Integers
 
 
 def look(study: Study) -> Iterator[Sighting]:
-    # Copies across a split are the business of split-overlap.
-    side = design.held_out(study).group if design.is_split(study) else np.zeros(1, dtype=bool)
     ids = [study.variables[name] for name in sorted(study.identifiers)]
     whole = whole_rows(study)
     named = np.any([each.codes >= 0 for each in ids], axis=0) if ids else False
-    cases = _within(same_case(study), side)
-    exact = repeats(_within(np.where(named | (cases >= 0), whole, -1), side))
+    cases = design.within_parts(study, same_case(study))
+    exact = repeats(design.within_parts(study, np.where(named | (cases >= 0), whole, -1)))
     yield from in_rows([], exact, "{rows} repeat an earlier row in every column.")
 
     who = design.subjects(study).codes if study.id and study.id.identities.max() >= 0 else None
     found: list[tuple[list[str], str, Integers]] = [([], "every feature", cases)]
-    found += [([v.name], v.name, _within(codes, side)) for v, codes in same_image(study)]
+    found += [
+        ([v.name], v.name, design.within_parts(study, codes)) for v, codes in same_image(study)
+    ]
     reported = exact.copy()
     for columns, what, codes in found:
         torn = _disagree(study, codes)
@@ -39,16 +39,12 @@ def look(study: Study) -> Iterator[Sighting]:
         reported |= copies
 
 
-def _within(codes: Integers, side: Flags) -> Integers:
-    return np.where(codes < 0, -1, 2 * codes + side)
-
-
 def _pairs(codes: Integers, others: Integers) -> Integers:
     return np.where((codes < 0) | (others < 0), -1, codes * (int(others.max()) + 1) + others)
 
 
 def _disagree(study: Study, codes: Integers) -> Flags:
-    if not (study.plan.outcome or study.plan.event) or codes.max() < 0:
+    if not study.plan.target or codes.max() < 0:
         return np.zeros(len(codes), dtype=bool)
     pairs = _pairs(codes, design.target(study).codes.astype(np.intp))
     first_of_a_label = (pairs >= 0) & ~repeats(pairs)

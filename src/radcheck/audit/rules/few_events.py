@@ -1,11 +1,12 @@
 from collections.abc import Iterator
 
+import numpy as np
+
 from radcheck.audit import design
 from radcheck.audit.modelling import parameters_of
 from radcheck.audit.phrases import counted, level_names
-from radcheck.audit.rule import CannotAssess, Rule, Sighting
+from radcheck.audit.rule import CannotAssess, Rule, Sighting, in_parts
 from radcheck.audit.study import Study
-from radcheck.audit.variables import Variable
 from radcheck.findings import Severity
 from radcheck.reference.arrays import Flags
 
@@ -17,9 +18,11 @@ def look(study: Study) -> Iterator[Sighting]:
     plan = study.plan
     if plan.outcome is None and plan.event is None:
         raise CannotAssess("Name the outcome column with --outcome.")
-    if plan.outcome and study.outcome is not study.column(plan.event):
-        yield from _classes(study, study.variable(plan.outcome))
-    if plan.event:
+    yield from in_parts(_classes(study), _events(study))
+
+
+def _events(study: Study) -> Iterator[Sighting]:
+    if study.plan.event and study.outcome is not study.column(study.plan.event):
         coding = design.event_coding(study)
         cause, name = coding.cause_by_row(), coding.variable.name
         if not (cause == 1).any():
@@ -28,7 +31,10 @@ def look(study: Study) -> Iterator[Sighting]:
             yield from _too_few(study, name, f"The event in {name}", cause == 1, cause >= 0)
 
 
-def _classes(study: Study, outcome: Variable) -> Iterator[Sighting]:
+def _classes(study: Study) -> Iterator[Sighting]:
+    if study.plan.outcome is None:
+        return
+    outcome = study.variable(study.plan.outcome)
     if not design.has_classes(outcome):
         raise CannotAssess(f"{outcome.name} takes many values, so has no events.")
     if len(outcome.counts) < 2:
@@ -57,9 +63,11 @@ def _too_few(study: Study, name: str, what: str, events: Flags, known: Flags) ->
             f"{counted(count // _EVENTS_PER_PARAMETER, 'parameter')}; the "
             f"{'predictors have' if stated else 'table offers'} {parameters}.",
         )
-    if test and (tested := known & test.group).any():
-        count = int((events & tested).sum())
-        if count < _FEWEST_IN_A_TEST_SET:
+    part = design.parts(study)
+    for each in np.unique(part[part > 0]):
+        if not (tested := known & (part == each)).any():
+            raise CannotAssess(f"The test rows have no {name}.")
+        if (count := int((events & tested).sum())) < _FEWEST_IN_A_TEST_SET:
             message = f"{what} has {count} of {tested.sum()} test rows, too few to measure skill."
             yield Sighting([name], count, message, severity=None if count else Severity.ERROR)
 

@@ -6,7 +6,7 @@ from radcheck.audit import design
 from radcheck.audit.phrases import listed
 from radcheck.audit.rule import Rule, Sighting
 from radcheck.audit.study import Study
-from radcheck.audit.variables import Variable
+from radcheck.audit.variables import Kind, Variable
 from radcheck.findings import Severity
 
 _CLASSES = (
@@ -21,7 +21,10 @@ def look(study: Study) -> Iterator[Sighting]:
     if used := [each.name for each in identifiers if each in study.declared_predictors]:
         message = f"The predictors include what only labels a row: {listed(used)}."
         yield Sighting(used, len(used), message, severity=Severity.ERROR)
-    for each in identifiers:
+    texts = [v for v in study.variables.values() if v.kind is Kind.TEXT and v not in identifiers]
+    for each in identifiers + [
+        v for v in texts if v in study.predictors or not study.plan.predictors
+    ]:
         if count := _rows_that_name_a_class(each):
             yield Sighting([each.name], count, f"{each.name} spells out a class in {count} rows.")
     if study.plan.predictors:
@@ -50,7 +53,7 @@ def _rows_that_name_a_class(variable: Variable) -> int:
 
 
 def _tracks_the_outcome(study: Study, variable: Variable, tests: int) -> str | None:
-    if not (study.plan.outcome or study.plan.event):
+    if not study.plan.target:
         return None
     groups = design.groups_of(study, design.target(study))
     for group in groups:

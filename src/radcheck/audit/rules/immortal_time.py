@@ -23,7 +23,7 @@ def look(study: Study) -> Iterator[Sighting]:
         )
     name = study.table[study.plan.exposure_time].name
     start = np.where(is_exposed, np.maximum(design.elapsed(study, name)[seen.rows], 0), np.nan)
-    waited = start > 0
+    waited = (start > 0) & (seen.time > 0)
     if waited.any():
         at = study.plan.landmark or float(np.quantile(start[waited], 0.75, method="higher"))
 

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from radcheck.audit.names import LENGTH, TEXTURE
 from radcheck.audit.phrases import listed
 from radcheck.audit.ranges import Unit, quantity_named, runs_on
-from radcheck.audit.rule import CannotAssess, Rule, Sighting
+from radcheck.audit.rule import CannotAssess, Rule, Sighting, in_parts
 from radcheck.audit.study import Study
 from radcheck.audit.tally import Tally
 from radcheck.audit.units import other_unit
@@ -14,7 +15,7 @@ from radcheck.audit.variables import Kind, Variable
 from radcheck.findings import Severity
 from radcheck.reference.arrays import Flags, Floats
 
-_FAR_BEYOND = 1.5
+_FAR_BEYOND, _LEAP = 1.5, 6
 _MOST_OFF_A_SCALE = 0.05
 _TNM = re.compile(r"[cpyr]{0,2}[tnm]?(\d)[a-d]?", re.IGNORECASE)
 
@@ -39,16 +40,48 @@ class _Limits:
 
 
 def look(study: Study) -> Iterator[Sighting]:
+    return in_parts(_out_of_range(study), _far_above_the_rest(study), _no_dates(study))
+
+
+def _far_above_the_rest(study: Study) -> Iterator[Sighting]:
+    """Lengths and follow-up have no fixed limit, since their unit is not known."""
+    lengths = [v for v in study.features if v.name in LENGTH and v.name not in TEXTURE]
+    tally = Tally()
+    for each in (*lengths, *map(study.variable, study.plan.time)):
+        if each.is_continuous and each.name not in other_unit(study):
+            above = np.cumsum(each.counts[::-1])[-2::-1]
+            leaps = (each.values[1:] > _LEAP * each.values[:-1]) & (above <= each.known / 20)
+            if leaps.any() and each.median > 0:
+                tally.add_levels(each, np.arange(len(each.values)) > leaps.argmax())
+    if tally:
+        yield tally.sighting(f"A value over {_LEAP} times any other", severity=Severity.WARNING)
+
+
+def _no_dates(study: Study) -> Iterator[Sighting]:
+    tally = Tally()
+    for each in study.variables.values():
+        if each.kind is Kind.DATE:
+            column = each.column
+            unread = np.isnan(np.asarray(study.table.days(column))) & ~column.says_nothing
+            if unread.any():
+                tally.add(column, np.flatnonzero(unread).tolist())
+    if tally:
+        yield tally.sighting("Text that is no date in the calendar")
+
+
+def _out_of_range(study: Study) -> Iterator[Sighting]:
     stated = {
         variable.name: _Limits(each.low, each.high, each.unit, each.source, True)
         for each in study.plan.ranges
         for variable in study.matching(each.columns)
     }
     tallies: dict[tuple[_Limits, Severity], Tally] = {}
+    has_limits = False
     for name, variable in study.variables.items():
         limits, values = stated.get(name), variable.values
         if limits is None and variable.known and not study.declares(RULE.id, variable.column):
             limits, values = _built_in(variable)
+        has_limits = has_limits or limits is not None or study.declares(RULE.id, variable.column)
         if limits is None or not (beyond := limits.exceeded_by(values)).any():
             continue
         if name not in stated and (mixed := other_unit(study).get(name)):
@@ -65,6 +98,8 @@ def look(study: Study) -> Iterator[Sighting]:
         )
     if labels := [name for name in stated if study.variables[name].labels]:
         raise CannotAssess(f"A range is stated for {listed(labels)}, which holds no numbers.")
+    if not has_limits:
+        raise CannotAssess("No column is named as a known measurement. State its [[ranges]].")
 
 
 def _built_in(variable: Variable) -> tuple[_Limits | None, Floats]:
@@ -111,7 +146,9 @@ RULE = Rule(
     look=look,
     method=(
         "A built-in table knows common measurements by name, and takes the unit from the median. "
-        "Passing a limit that rests on experience is a warning, unless by half as much again."
+        "Passing a limit that rests on experience is a warning, unless by half as much again. A "
+        "length or follow-up six times any other is a warning, and a date that does not exist is "
+        "an error."
     ),
     example='data.loc[0, "age"] = 630',
     repair='data.loc[0, "age"] = 63',

@@ -15,11 +15,11 @@ def look(study: Study) -> Iterator[Sighting]:
     if found:
         counts = [int(each.counts[level]) for each, (level, _) in found]
         places = listed(
-            f"{each.name} holds its {statistic}, {each.values[level]:.12g}, in {counted(n, 'row')}"
+            f"{each.name} holds {statistic}, {each.values[level]:.6g}, in {counted(n, 'row')}"
             for (each, (level, statistic)), n in zip(found, counts, strict=True)
         )
         first_row = min(int((each.codes == level).argmax()) for each, (level, _) in found)
-        message = f"{places}, far more often than any other value."
+        message = f"{places}."
         yield Sighting([each.name for each, _ in found], sum(counts), message, first_row)
 
 
@@ -33,8 +33,10 @@ def _filled_in(variable: Variable) -> tuple[int, str] | None:
     if counts[nearest] > 1 and abs(values[nearest] - variable.mean) < 1e-6 * variable.sd:
         off_the_grid = _decimals(values[nearest]) > _decimals(values[nearest - 1]) + 1
         if off_the_grid or counts[nearest] > 2 + np.delete(counts, nearest).max():
-            return nearest, "mean"
+            return nearest, "its mean"
     at = variable.commonest
+    if counts[at] >= 5 and _has_extra_digits(variable, at):
+        return at, "a computed value"
     others = int(np.delete(counts, at).max())
     if counts[nearest] > 2 and _is_the_only_fraction(values, nearest):
         at = nearest
@@ -51,9 +53,18 @@ def _filled_in(variable: Variable) -> tuple[int, str] | None:
     # The mean of the other rows, which is what was filled in.
     gap = abs(values[at] - variable.mean) * variable.known / (variable.known - counts[at])
     if gap <= min(rounding, 0.1 * variable.sd):
-        return at, "mean"
+        return at, "its mean"
     balanced = abs(int(counts[:at].sum() - counts[at + 1 :].sum())) <= others + 1
-    return (at, "median") if balanced and variable.name not in TEXTURE else None
+    return (at, "its median") if balanced and variable.name not in TEXTURE else None
+
+
+def _has_extra_digits(variable: Variable, at: int) -> bool:
+    """The mean of some group has more digits than anything that was measured."""
+    value, others = variable.values[at], np.delete(variable.values, at)
+    # Seven digits, past which single precision is noise.
+    digits = sorted(_decimals(float(f"{each:.7g}")) for each in others[:: 1 + len(others) // 30])
+    is_central = abs(value - variable.mean) < variable.sd
+    return bool(is_central and _decimals(float(f"{value:.7g}")) >= digits[-2] + 3)
 
 
 def _is_the_only_fraction(values: np.ndarray, at: int) -> bool:

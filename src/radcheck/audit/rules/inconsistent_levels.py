@@ -5,7 +5,7 @@ from itertools import combinations
 
 import numpy as np
 
-from radcheck.audit.names import SEX
+from radcheck.audit.names import SEX, words_of
 from radcheck.audit.phrases import level_names, listed
 from radcheck.audit.rule import Rule, Sighting
 from radcheck.audit.study import Study
@@ -17,8 +17,8 @@ from radcheck.records.column import Levels
 
 _MOST_SPELLINGS_COMPARED = 40
 _JOINERS = re.compile(r"[\s_]+|(?<=[^\W\d])[-.](?=[^\W\d])|\.$")
+_ANSWERS = dict.fromkeys(YES | {"1"}, "yes") | dict.fromkeys(NO | {"0"}, "no")
 _SYNONYMS = (
-    dict.fromkeys(YES | {"1"}, "yes") | dict.fromkeys(NO | {"0"}, "no"),
     dict.fromkeys(["m", "male", "man"], "m") | dict.fromkeys(["f", "female", "woman", "w"], "f"),
     dict.fromkeys(["+", "pos", "positive"], "+") | dict.fromkeys(["-", "neg", "negative"], "-"),
     dict.fromkeys(["l", "lt", "left"], "l") | dict.fromkeys(["r", "rt", "right"], "r"),
@@ -50,8 +50,9 @@ def _one_level_each(column: Column) -> list[list[int]]:
     """Sets of distinct cells that mean the same, the commonest first."""
     cells = column.distinct(State.LABEL, State.NUMERIC)
     texts = {code: c.text for code, c in cells.items() if c.text and not means_unknown(c.text)}
-    keys = {code: _key(text) for code, text in texts.items()}
-    for synonyms in _SYNONYMS[not are_yes_or_no(set(keys.values()) - {"0", "1"}) :]:
+    keys = {code: _key(text, column.name) for code, text in texts.items()}
+    answers = are_yes_or_no(set(keys.values()) - {"0", "1"})
+    for synonyms in (_ANSWERS, *_SYNONYMS) if answers else _SYNONYMS:
         if set(keys.values()) <= set(synonyms) or (column.name in SEX and "m" in synonyms):
             keys = {code: synonyms.get(key, key) for code, key in keys.items()}
     groups = defaultdict(list)
@@ -67,7 +68,9 @@ def _one_level_each(column: Column) -> list[list[int]]:
     return [group for group in groups.values() if group[1:]]
 
 
-def _key(text: str) -> str:
+def _key(text: str, column_name: str) -> str:
+    # In a column of stages, "Stage II" is "II".
+    text = " ".join(w for w in text.split() if w.casefold() not in words_of(column_name)) or text
     # Case is all that tells the genotype Aa from aa.
     is_genotype = len(text) == 2 and text.isalpha() and text[0].lower() == text[1].lower() != "i"
     return text if is_genotype else _JOINERS.sub("", text.casefold())

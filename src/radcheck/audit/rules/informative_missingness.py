@@ -1,57 +1,45 @@
 from collections.abc import Iterator
 
-import numpy as np
-
 from radcheck.audit import design
-from radcheck.audit.association import share_difference
-from radcheck.audit.phrases import listed
+from radcheck.audit.association import Shares
+from radcheck.audit.design import Group
+from radcheck.audit.phrases import lacking, listed
 from radcheck.audit.proxies import dates_the_outcome
 from radcheck.audit.rule import Rule, Sighting
 from radcheck.audit.study import Study
+from radcheck.audit.variables import Variable
 from radcheck.findings import Severity
 
-_SMALLEST_EFFECT, _REVEALS = 0.3, 0.9
+_SMALLEST_EFFECT = 0.3
+_REVEALS_AS_A_PREDICTOR, _REVEALS = 0.9, 0.99
 
 
 def look(study: Study) -> Iterator[Sighting]:
     groups = design.outcome_groups(study)
-    gapped = [
-        each
-        for each in study.predictors
-        if each.known < study.table.rows and each.name not in study.table.partial
-        if each.column is not groups[0].variable.column and each not in dates_the_outcome(study)
-    ]
-    found = []
+    others = {groups[0].variable, *dates_the_outcome(study)}
+    gapped = [each for each in study.predictors if each.gaps and each not in others]
+    found: list[tuple[Variable, Group, Shares]] = []
     for each in gapped:
-        absent, evidence = each.absent, []
-        for group in groups:
-            sides = (group.contrast.group, group.contrast.others)
-            (inside, outside), (size, rest) = [
-                [int(np.count_nonzero(rows)) for rows in pair]
-                for pair in ([absent & s for s in sides], sides)
-            ]
-            chance, effect = share_difference(inside, inside + outside, size, size + rest)
-            if abs(effect) >= _SMALLEST_EFFECT:
-                text = (
-                    f"{inside} of {size} rows where {group.description}, and {outside} of {rest} "
-                    "others"
-                )
-                evidence.append((chance, abs(inside / size - outside / rest), text))
-        if evidence and design.is_beyond_chance(study, min(evidence)[0], len(gapped) * len(groups)):
-            found.append((min(evidence), each, absent))
+        options = [(group, group.contrast.gaps(each)) for group in groups]
+        group, gaps = min(options, key=lambda option: option[1].evidence[0])
+        chance, effect = gaps.evidence
+        tests = len(gapped) * len(groups)
+        if abs(effect) >= _SMALLEST_EFFECT and design.is_beyond_chance(study, chance, tests):
+            found.append((each, group, gaps))
     if found:
-        found.sort(key=lambda entry: entry[0][0])
-        # Gaps in a column that is never used cost nothing, so only a stated predictor is an error.
-        reveals = study.plan.predictors and any(gap >= _REVEALS for (_, gap, _), _, _ in found)
+        found.sort(key=lambda entry: -entry[2].apart)
+        texts = (
+            f"{each.name} is {lacking(each)} in {gaps.inside} of {gaps.size} rows where "
+            f"{group.description}, and {gaps.outside} of {gaps.rest} others"
+            for each, group, gaps in found
+        )
+        worst, _, gaps = found[0]
+        reveals = gaps.apart >= (_REVEALS_AS_A_PREDICTOR if study.plan.predictors else _REVEALS)
         yield Sighting(
-            [each.name for _, each, _ in found],
-            sum(int(absent.sum()) for _, _, absent in found),
-            "Gaps go with the outcome: "
-            + listed(
-                (f"{each.name} is empty in {text}" for (_, _, text), each, _ in found), by="; "
-            )
-            + ".",
-            int(found[0][2].argmax()),
+            [each.name for each, _, _ in found],
+            sum(each.gaps for each, _, _ in found),
+            f"Gaps go with the outcome: {listed(texts, by='; ')}.",
+            int((worst.sourced & (worst.codes < 0)).argmax()),
             Severity.ERROR if reveals else None,
         )
 
@@ -72,7 +60,7 @@ RULE = Rule(
     look=look,
     method=(
         "Fisher's exact test at 1% over all columns and classes, and Cohen's h of at least 0.3. It "
-        "is an error if the gaps of a stated predictor all but give the outcome."
+        "is an error if the gaps give the outcome, or nearly do for a stated predictor."
     ),
     example='data.loc[(data["relapse"] == 1) & (rng.random(len(data)) < 0.5), "marker"] = None',
     repair='study["predictors"] = ["age", "stage", "size_cm"]',

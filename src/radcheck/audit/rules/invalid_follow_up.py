@@ -25,6 +25,10 @@ def look(study: Study) -> Iterator[Sighting]:
                 severity=Severity.WARNING,
             )
     time, columns = design.times(study), design.time_names(study)
+    if study.plan.event and set(np.unique(time[:1000]).tolist()) == {0, 1}:
+        message = f"{columns[0]} holds only 0 and 1. Were the time and the event swapped?"
+        yield Sighting(columns, len(time), message)
+        return
     for name in columns:
         each = design.elapsed(study, name)
         yield from in_rows([name], each < 0, f"{name} is negative in {{rows}}.")
@@ -41,14 +45,12 @@ def look(study: Study) -> Iterator[Sighting]:
     untimed = np.isnan(time)
     message = f"{{rows}} have a time, but nothing in {coding.variable.name}."
     yield from in_rows(both[::-1], (codes < 0) & ~untimed, message, Severity.WARNING)
-    if not (untimed & (codes >= 0)).any() and coding.censored is not None:
-        return
     ended = np.isin(codes, coding.causes)
     censored = (codes >= 0) & ~ended
     yield from in_rows(both, ended & untimed, "{rows} have an event, but no time for it.")
     if design.lacks_censored_times(time, censored):
-        message = "Only events have a time: it is missing in {rows} of the censored."
-        yield from in_rows(both, censored & untimed, message)
+        message = "Only events have a time: it is missing or 0 in {rows} of the censored."
+        yield from in_rows(both, censored & ~(time > 0), message)
     else:
         message = "{rows} are censored, with no time."
         yield from in_rows(both, censored & untimed, message, Severity.WARNING)
@@ -58,6 +60,8 @@ def _dated_later(study: Study, time: Floats) -> Iterator[Sighting]:
     stated = [each.name for each in study.matching(study.plan.dated)]
     guessed = [v.name for v in study.features if v.is_continuous and v.name in names.DURATION]
     late = {name: design.elapsed(study, name) > time for name in stated}
+    if start := study.column(study.plan.exposure_time):
+        late[start.name] = design.elapsed(study, start.name) > time
     for name in guessed if not stated else ():
         if _is_on_the_same_clock(when := study.variables[name].numbers, time):
             late[name] = when > time

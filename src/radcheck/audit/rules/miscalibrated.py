@@ -7,8 +7,8 @@ from radcheck.audit import design
 from radcheck.audit.association import log_normal_tail
 from radcheck.audit.modelling import fitting, with_limits
 from radcheck.audit.phrases import figure, listed
-from radcheck.audit.predictions import Scored, scored
-from radcheck.audit.rule import CannotAssess, Rule, Sighting
+from radcheck.audit.predictions import Scored, prediction_names, scored
+from radcheck.audit.rule import CannotAssess, Rule, Sighting, in_parts
 from radcheck.audit.study import Study
 from radcheck.findings import Severity
 from radcheck.reference.calibration import calibration
@@ -19,15 +19,17 @@ _NEARLY_CERTAIN = 1e-4
 
 
 def look(study: Study) -> Iterator[Sighting]:
-    for each in scored(study):
-        if not each.are_probabilities:
-            raise CannotAssess(f"{each.name} does not hold probabilities between 0 and 1.")
-        with fitting("The calibration of the predictions"):
-            faults = _binary(study, each) if each.time is None else _at_the_horizon(study, each)
-        if faults:
-            yield Sighting(
-                [each.name], len(each.score), f"For {each.name}, {listed(faults, by='; ')}."
-            )
+    return in_parts(*(_look_at(study, name) for name in prediction_names(study)))
+
+
+def _look_at(study: Study, name: str) -> Iterator[Sighting]:
+    each = scored(study, name)
+    if not each.are_probabilities:
+        raise CannotAssess(f"{each.name} does not hold probabilities between 0 and 1.")
+    with fitting("The calibration of the predictions"):
+        faults = _binary(study, each) if each.time is None else _at_the_horizon(study, each)
+    if faults:
+        yield Sighting([each.name], len(each.score), f"For {each.name}, {listed(faults, by='; ')}.")
 
 
 def _is_off(study: Study, error: float, z: float, tests: int) -> bool:
@@ -63,7 +65,8 @@ def _at_the_horizon(study: Study, each: Scored) -> list[str]:
     }
     faults = []
     for name, rows in parts.items():
-        if each.time[rows].max() < horizon and not (each.cause[rows][each.time[rows].argmax()]):
+        last = each.time[rows].max()
+        if last < horizon and (each.cause[rows & (each.time == last)] == 0).any():
             raise CannotAssess(f"In {name}, no one was followed to the horizon.")
         observed = error = 0.0
         if (each.cause[rows] == 1).any():

@@ -33,7 +33,9 @@ def look(study: Study) -> Iterator[Sighting]:
             mixed.rows,
             f"In {{rows}}, {name} is on a scale about {size} than in the rest "
             f"(median {' against '.join(medians)}){beside}.",
-            None if name in LENGTH or quantity_named(name) else Severity.WARNING,
+            None
+            if name in LENGTH or name in study.roles or quantity_named(name)
+            else Severity.WARNING,
         )
     for column in study.table:
         if column.is_measurement and column.has(State.SENTINEL):
@@ -69,9 +71,9 @@ RULE = Rule(
     look=look,
     method=(
         "The logarithms of the values, or of the ratio of two lengths, must fall into two groups "
-        "a conversion factor apart. Where the groups touch, the count is an estimate. Units that "
-        "differ less than the patients do, such as kg and lb, are not told apart. It is an error "
-        "in a length or a known measurement, and otherwise a warning."
+        "(or sites) a conversion factor apart. Where the groups touch, the count is an estimate. "
+        "Units that differ less than the patients do, such as kg and lb, are not told apart. It "
+        "is an error in a length or a known measurement, and otherwise a warning."
     ),
     example='data.loc[:29, "size_cm"] *= 10',
     repair='data.loc[:29, "size_cm"] /= 10',

@@ -2,8 +2,8 @@ from collections.abc import Iterator
 
 from radcheck.audit import design
 from radcheck.audit.modelling import fitting, with_limits
-from radcheck.audit.predictions import scored
-from radcheck.audit.rule import Rule, Sighting
+from radcheck.audit.predictions import prediction_names, scored
+from radcheck.audit.rule import Rule, Sighting, in_parts
 from radcheck.audit.study import Study
 from radcheck.findings import Severity
 from radcheck.reference.calibration import brier_skill
@@ -13,32 +13,35 @@ from radcheck.reference.survival import concordance
 
 
 def look(study: Study) -> Iterator[Sighting]:
-    for each in scored(study):
-        event = each.cause == 1
-        with fitting("The skill of the predictions"):
-            if each.time is None:
-                measure, estimate = "an AUC", delong(event, each.score)
-            else:
-                measure, estimate = (
-                    "a concordance",
-                    concordance(each.time, event, each.score).interval(),
-                )
-        error = (estimate.se or 0) * design.rows_per_subject(study) ** 0.5
-        estimate = within(wald(estimate.value, error), 0, 1)
-        text, severity = f"{each.name} has {measure} of {with_limits(estimate)}", None
-        if estimate.upper < 0.5:
-            text, severity = f"{text}: it points the wrong way", Severity.ERROR
-        elif estimate.lower <= 0.5:
-            text = f"{text}, which a coin could give"
-        elif (
-            each.time is None
-            and each.are_probabilities
-            and (skill := brier_skill(event, each.score)) <= 0
-        ):
-            text = f"{text}, but a Brier skill of {skill:.2f}: the prevalence alone predicts better"
+    return in_parts(*(_look_at(study, name) for name in prediction_names(study)))
+
+
+def _look_at(study: Study, name: str) -> Iterator[Sighting]:
+    each = scored(study, name)
+    event = each.cause == 1
+    with fitting("The skill of the predictions"):
+        if each.time is None:
+            measure, estimate = "an AUC", delong(event, each.score)
         else:
-            continue
-        yield Sighting([each.name], len(event), f"{text}.", severity=severity)
+            measure, estimate = (
+                "a concordance",
+                concordance(each.time, event, each.score).interval(),
+            )
+    error = (estimate.se or 0) * design.rows_per_subject(study) ** 0.5
+    estimate = within(wald(estimate.value, error), 0, 1)
+    text, columns = f"{each.name} has {measure} of {with_limits(estimate)}", [each.name]
+    if estimate.upper < 0.5:
+        message = f"{text}: it points the wrong way."
+        yield Sighting(columns, len(event), message, severity=Severity.ERROR)
+    elif estimate.lower <= 0.5:
+        yield Sighting(columns, len(event), f"{text}, which a coin could give.")
+    elif (
+        each.time is None
+        and each.are_probabilities
+        and (skill := brier_skill(event, each.score)) <= 0
+    ):
+        worse = f"but a Brier skill of {skill:.2f}: the prevalence alone predicts better"
+        yield Sighting(columns, len(event), f"{text}, {worse}.")
 
 
 RULE = Rule(

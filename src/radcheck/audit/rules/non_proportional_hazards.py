@@ -5,23 +5,23 @@ import numpy as np
 
 from radcheck.audit import design
 from radcheck.audit.association import log_normal_tail
-from radcheck.audit.modelling import design_for, fitting
-from radcheck.audit.phrases import figure, listed
-from radcheck.audit.proxies import give_the_event_away
+from radcheck.audit.modelling import Design, design_for, fitting, require_all
+from radcheck.audit.phrases import figure, level_names, listed
+from radcheck.audit.proxies import come_after_baseline
 from radcheck.audit.rule import CannotAssess, Rule, Sighting
 from radcheck.audit.study import Study
 from radcheck.findings import Severity
-from radcheck.reference.survival import cox
+from radcheck.reference.survival import Cox, cox
 
 _EVENTS_PER_TERM, _SMALLEST_CHANGE = 5, 0.2
 
 
 def look(study: Study) -> Iterator[Sighting]:
     seen = design.follow_up(study)
-    entry = design.elapsed(study, study.plan.entry) if study.plan.entry else None
+    entry = np.maximum(design.elapsed(study, study.plan.entry), 0) if study.plan.entry else None
     if entry is not None:
-        seen = seen.where((entry >= 0) & (entry < design.times(study)))
-    leaks = give_the_event_away(study)
+        seen = seen.where(entry < design.times(study))
+    leaks = come_after_baseline(study)
     variables = [v for v in study.predictors if v not in leaks and v.name not in study.roles]
     events = int(seen.event.sum())
     if events < max(20, _EVENTS_PER_TERM * len(variables)):
@@ -36,21 +36,30 @@ def look(study: Study) -> Iterator[Sighting]:
         tests = fit.test_proportional_hazards().terms
     chances = [log_normal_tail(math.sqrt(each.statistic)) for each in tests]
     suspects = [at for at, c in enumerate(chances) if design.is_beyond_chance(study, c, len(tests))]
-    if not suspects:
-        return
+    if suspects:
+        yield from _changes(study, fit, terms, sorted(suspects, key=chances.__getitem__))
+    require_all(terms)
+
+
+def _changes(study: Study, fit: Cox, terms: Design, suspects: list[int]) -> Iterator[Sighting]:
     times, slopes = fit.schoenfeld_residuals(scaled=True)
     early = times <= (middle := float(np.median(times)))
     found: dict[str, str] = {}
-    for at in sorted(suspects, key=chances.__getitem__):
+    for at in suspects:
         before, after = slopes[early, at].mean(), slopes[~early, at].mean()
         if abs(before - after) >= _SMALLEST_CHANGE:
-            values = np.unique(terms.X[:, at])
-            is_level = not terms.sources[at].is_ordered or len(values) <= 3
-            unit, scale = ("one level", np.ptp(values)) if is_level else ("one SD", 1)
+            source, level = terms.sources[at], terms.levels[at]
+            unit, scale = f"one SD of {source.name}", 1.0
+            if level is not None:
+                pair = [
+                    level_names(study, source.levels(), [each], column=source.column)
+                    for each in (level, source.commonest)
+                ]
+                unit, scale = f"{source.name} {' against '.join(pair)}", np.ptp(terms.X[:, at])
             ratios = " to ".join(figure(np.exp(each * scale)) for each in (before, after))
-            found.setdefault(terms.sources[at].name, f"from {ratios} for {unit} of ")
+            found.setdefault(source.name, f"from {ratios} for {unit}")
     if found:
-        changes = listed(text + name for name, text in found.items())
+        changes = listed(found.values())
         message = f"Around time {figure(middle)}, the hazard ratio goes {changes}."
         yield Sighting(list(found), len(found), message)
 

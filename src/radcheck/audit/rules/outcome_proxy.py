@@ -4,15 +4,16 @@ import numpy as np
 
 from radcheck.audit import design
 from radcheck.audit.association import log_normal_tail
+from radcheck.audit.names import LAST_CONTACT
 from radcheck.audit.phrases import listed
 from radcheck.audit.proxies import RESTATES, Proxy, dates_the_outcome, proxy_for
-from radcheck.audit.redundancy import rank_correlation
+from radcheck.audit.redundancy import correlation_ratio, rank_correlation
 from radcheck.audit.rule import Rule, Sighting
 from radcheck.audit.study import Study
-from radcheck.audit.variables import Variable
+from radcheck.audit.variables import CONTINUOUS, Variable
 from radcheck.findings import Severity
 
-_RESTATES_A_SCALE = 0.98
+_RESTATES_A_SCALE, _BANDS_OF_A_SCALE = 0.98, 0.94
 
 
 def look(study: Study) -> Iterator[Sighting]:
@@ -24,7 +25,7 @@ def look(study: Study) -> Iterator[Sighting]:
     for each in candidates:
         options = [proxy_for(study, each, group) for group in groups if not is_scale]
         options += [dates_the_outcome(study).get(each), _follow_up_time(study, each)]
-        options += [_restating(each, scale) for scale in scales if each.is_continuous]
+        options += [_restating(each, scale) for scale in scales]
         tests = 10 * len(candidates) * len(groups)
         proven = [p for p in options if p and design.is_beyond_chance(study, p.log_chance, tests)]
         if proven:
@@ -41,7 +42,11 @@ def look(study: Study) -> Iterator[Sighting]:
 
 
 def _restating(variable: Variable, scale: Variable) -> Proxy | None:
-    if (rho := abs(rank_correlation(variable, scale))) < _RESTATES_A_SCALE:
+    if variable.is_continuous:
+        rho, least = abs(rank_correlation(variable, scale)), _RESTATES_A_SCALE
+    else:
+        rho, least = correlation_ratio(variable, scale), _BANDS_OF_A_SCALE
+    if rho < least:
         return None
     evidence = f"{variable.name} has a rank correlation of {rho:.3f} with {scale.name}"
     chance = log_normal_tail(rho * np.sqrt(min(variable.known, scale.known) - 1))
@@ -50,6 +55,8 @@ def _restating(variable: Variable, scale: Variable) -> Proxy | None:
 
 def _follow_up_time(study: Study, variable: Variable) -> Proxy | None:
     """It is known only when follow-up is over, so any link to the outcome is a leak."""
+    if study.plan.time and variable.name in LAST_CONTACT and len(variable.values) >= CONTINUOUS:
+        return Proxy(0.5, -np.inf, variable.known, f"{variable.name} marks the end of follow-up")
     is_stated = variable.name in design.time_names(study)
     if not is_stated and (study.plan.time or variable not in design.named_as_follow_up(study)):
         return None
@@ -78,9 +85,10 @@ RULE = Rule(
     ),
     look=look,
     method=(
-        "A column counts if it has an AUC of 0.95 alone, has a level that implies the outcome, is "
-        "a date filled for one class, or is the length of follow-up. Each needs an exact or rank "
-        "test at 0.1% over all columns. An AUC of 0.995 is an error, and the rest a warning."
+        "A column counts if it has an AUC of 0.95 or 90% agreement alone, has a level that "
+        "implies the outcome, is a date filled for one class, or is the length of follow-up. "
+        "Each needs an exact or rank test at 0.1% over all columns. An AUC of 0.995 is an error, "
+        "and the rest a warning."
     ),
     example='data["second_line"] = np.where(data["relapse"] == 1, "started", "none")',
     repair='study["predictors"] = ["age", "stage", "marker", "size_cm"]',

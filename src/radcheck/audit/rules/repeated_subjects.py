@@ -5,24 +5,24 @@ import numpy as np
 from radcheck.audit import design
 from radcheck.audit.matching import repeats, whole_rows
 from radcheck.audit.phrases import counted
-from radcheck.audit.rule import Rule, Sighting
+from radcheck.audit.rule import CannotAssess, Rule, Sighting
 from radcheck.audit.study import Study
 from radcheck.findings import Severity
 from radcheck.reference.study_design import effective_sample_size
+
+_PEOPLE = ("patient", "subject", "participant", "person", "people", "case", "individual")
 
 
 def look(study: Study) -> Iterator[Sighting]:
     found = design.subjects(study)
     if study.id is None or study.declares(RULE.id, study.id):
         return
-    if study.plan.unit.casefold() not in ("patient", "subject", "participant", "person"):
+    if study.plan.unit.casefold().removesuffix("s") not in _PEOPLE:
         return
-    # A subject on both sides of a split is the business of split-overlap.
-    side = design.held_out(study).group if design.is_split(study) else 0
-    within = np.where(found.codes < 0, -1, 2 * found.codes + side)
-    # And a row that is there twice is the business of duplicate-rows.
+    within = design.within_parts(study, found.codes)
     if repeats(within).any():
-        within[repeats(2 * whole_rows(study) + side)] = -1
+        # A row that is there twice is the business of duplicate-rows.
+        within[repeats(design.within_parts(study, whole_rows(study)))] = -1
     repeated = np.isin(within, within[repeats(within)])
     if repeated.any():
         sizes, icc = found.sizes, design.resemblance(study, found.codes)
@@ -43,6 +43,8 @@ def look(study: Study) -> Iterator[Sighting]:
             f"hold only {len(sizes)} subjects.{worth}",
             int(repeated.argmax()),
         )
+    if nameless := int(((found.codes < 0) & study.variables[study.id.name].sourced).sum()):
+        raise CannotAssess(f"{study.id.name} is missing in {counted(nameless, 'row')}.")
 
 
 RULE = Rule(

@@ -33,12 +33,15 @@ def look(study: Study) -> Iterator[Sighting]:
     for part in (schema, *schema.columns.values()):
         # Dropping the rows that fail would hide them.
         part.drop_invalid_rows = False
-    for name in study.table.partial & set(schema.columns):
+    frame = _frame_for(schema, study)
+    joined = {name for link in study.linked for name in link.added}
+    frame = frame.drop(columns=list(joined - set(schema.columns)))
+    for column in study.table:
         # A test file may hold back its labels, and a join leaves gaps that join-loss reports.
-        column = schema.columns[name]
-        column.nullable = True
+        if column.unsourced is not None and (declared := schema.columns.get(column.name)):
+            declared.nullable = True
     try:
-        schema.validate(_frame_for(schema, study), lazy=True)
+        schema.validate(frame, lazy=True)
     except SchemaErrors as raised:
         errors = raised.schema_errors
     else:

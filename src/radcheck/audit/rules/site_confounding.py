@@ -77,7 +77,7 @@ RULE = Rule(
     ),
     look=look,
     method=(
-        "Each of the 30 largest sites is set against the rest, at 1% over all of them. It needs a "
+        "Each site of 10 rows or more is set against the rest, at 1% over all of them. It needs a "
         "standardised difference of 0.2 or, with follow-up, a log-rank hazard ratio of 1.3. "
         "distribution-shift lists the features that differ by site."
     ),

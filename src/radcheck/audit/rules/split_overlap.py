@@ -1,4 +1,5 @@
 import math
+from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
@@ -15,43 +16,68 @@ from radcheck.findings import Severity
 from radcheck.records import Column
 from radcheck.reference.arrays import Flags, Integers
 
-_BY_FEATURES = "by equal features"
+_BY_ID, _BY_FEATURES = "by the same id", "by equal features"
+_ENOUGH_TO_COMPARE, _STRANGERS = 20, 0.1
 
 
 def look(study: Study) -> Iterator[Sighting]:
-    test = design.held_out(study)
-    ways: dict[str, Flags] = {}
-    if study.id is not None and study.id.name not in study.table.partial:
-        ways |= _by_id(study, study.id, test)
-    for variable, codes in same_image(study):
-        ways[f"by {variable.name}"] = _shared(codes, test)
-    ways[_BY_FEATURES] = _shared(same_case(study), test)
-    ways["by nearly equal features, as in a rescan"] = near_copies(study, test.group, test.others)
-    seen, counts = np.zeros(study.table.rows, dtype=bool), []
+    held_out, part = design.held_out(study).group, design.parts(study)
+    column = study.id if study.id is not None and study.id.unsourced is None else None
+    ways: dict[str, Flags] = defaultdict(lambda: np.zeros(len(part), dtype=bool))
+    for each in np.unique(part[part > 0]):
+        # A validation set and a test set must not overlap either.
+        test = Contrast(part == each, (part >= 0) & (part <= each))
+        for way, rows in _matches(study, column, test):
+            ways[way] |= rows
+    seen, counts = np.zeros(len(part), dtype=bool), {}
     for way, rows in ways.items():
-        counts += [f"{(rows & ~seen).sum()} {way}"] * bool((rows & ~seen).any())
+        if new := int((rows & ~seen).sum()):
+            counts[way] = new
         seen |= rows
-    # A few discrete values can be rare together and still belong to two people.
-    scales = sum(each.is_continuous for each in study.features)
-    doubtful = scales < 3 and all(count.endswith(_BY_FEATURES) for count in counts)
-    if seen.any():
+    if counts:
+        doubt = _doubt(study, column, set(counts), seen)
         yield Sighting(
-            [study.id.name] if study.id else [],
+            [column.name] if column else [],
             int(seen.sum()),
-            f"{seen.sum()} of {test.group.sum()} test rows match a training row: {listed(counts)}.",
+            f"{seen.sum()} of {held_out.sum()} test rows match a row of another part: "
+            f"{listed(f'{count} {way}' for way, count in counts.items())}. {doubt}".strip(),
             int(seen.argmax()),
-            Severity.WARNING if doubtful else None,
+            Severity.WARNING if doubt else None,
         )
-    if study.id is None or study.id.name in study.table.partial:
+    if column is None:
         raise CannotAssess(
             "Only features were compared. Name an id that both sets have, with --id."
         )
 
 
+def _matches(study: Study, column: Column | None, test: Contrast) -> Iterator[tuple[str, Flags]]:
+    if column is not None:
+        yield from _by_id(study, column, test).items()
+    for variable, codes in same_image(study):
+        yield f"by {variable.name}", _shared(codes, test)
+    yield _BY_FEATURES, _shared(same_case(study), test)
+    yield "by nearly equal features, as in a rescan", near_copies(study, test.group, test.others)
+
+
+def _doubt(study: Study, column: Column | None, ways: set[str], seen: Flags) -> str:
+    """Why the matches may be different people after all."""
+    if ways == {_BY_FEATURES} and sum(each.is_continuous for each in study.features) < 3:
+        return "The features are mostly discrete, so they may be two people."
+    if column is None or seen.sum() < _ENOUGH_TO_COMPARE:
+        return ""
+    for codes in (design.subjects(study).codes, codes_by_row(column, plain_ids(column))):
+        alike = design.resemblance(study, codes)
+        if design.are_alike(study, codes) or (alike or 0) >= _STRANGERS:
+            return ""
+    if all(" id" in way for way in ways) and design.own_age(study) is not None:
+        return "Their records are no more alike than strangers', so the ids may have been reused."
+    return ""
+
+
 def _by_id(study: Study, column: Column, test: Contrast) -> dict[str, Flags]:
     plain = plain_ids(column)
     ways = {
-        "by the same id": _shared(column.identities, test),
+        _BY_ID: _shared(column.identities, test),
         "by an id in another format": _shared(codes_by_row(column, plain), test),
         "by an id with another suffix": _shared(design.subjects(study).codes, test),
     }
@@ -87,7 +113,9 @@ RULE = Rule(
         "One match is enough. Ids match whatever their case, separators, leading zeros, stock "
         "prefix or visit suffix; under another prefix, only if the records agree too. Without an "
         "id, rows match by checksum, by features too rare to be a coincidence, or by five or more "
-        "measurements far closer than any two patients' are."
+        "measurements far closer than any two patients' are. Past a billion pairs of rows, that "
+        "last search is approximate. It is a warning if the features are mostly discrete, or if "
+        "many ids match and their records do not."
     ),
     example="""
         train, test = data[:200], data[198:].copy()

@@ -14,7 +14,7 @@ from radcheck.reference.arrays import Flags
 
 def look(study: Study) -> Iterator[Sighting]:
     # A predictor that the outcome explains gives it away, which is the business of other rules.
-    target = study.column(study.plan.outcome or study.plan.event)
+    target = study.column(study.plan.target)
     by_cause: dict[tuple[str, State, bytes], list[tuple[Structure, list[str]]]] = defaultdict(list)
     for found in structures(study):
         names = [c.name for c in found.columns if not study.declares(RULE.id, c)]

@@ -28,9 +28,7 @@ def look(study: Study) -> Iterator[Sighting]:
             what = "Other text, not shown here,"
             if WITH_A_UNIT.fullmatch(texts[code]):
                 what = "A number with letters or a unit after it"
-            elif place < _MOST_TEXTS_NAMED and may_quote(
-                study, texts[code], column.codes == code, among_numbers=True
-            ):
+            elif place < _MOST_TEXTS_NAMED and may_quote(study, texts[code], column.codes == code):
                 what = f"The text '{texts[code]}'"
             tallies[spelled.setdefault(what.casefold(), what)].add(column, [code])
     for what, tally in tallies.items():
