@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from radcheck.audit import design
 from radcheck.audit.labels import label_from_follow_up
-from radcheck.audit.names import FOLLOW_UP
+from radcheck.audit.names import DURATION
 from radcheck.audit.phrases import figure
 from radcheck.audit.rule import Rule, Sighting
 from radcheck.audit.study import Study
@@ -39,7 +39,7 @@ def look(study: Study) -> Iterator[Sighting]:
 
 def _time_as_a_number(study: Study, outcome: Variable) -> Iterator[Sighting]:
     if outcome.is_continuous and (
-        outcome.name in design.time_names(study) or outcome.name in FOLLOW_UP
+        outcome.name in design.time_names(study) or outcome.name in DURATION
     ):
         coding = design.event_coding(study)
         censored = (coding.cause_by_row() == 0) & (outcome.codes >= 0)
