@@ -26,6 +26,10 @@ class ContractFailure(RadcheckError, AssertionError):
     """The function under test broke its contract."""
 
 
+class AuditFailure(RadcheckError, AssertionError):
+    """The data or the pipeline under test has findings that fail it."""
+
+
 class NotRepeatable(ContractFailure):
     """The function under test gave two answers for one input."""
 

@@ -1,7 +1,8 @@
-"""Finding what ships with radcheck, and importing users' Python files."""
+"""Finding what ships with radcheck, writing files, and importing users' Python files."""
 
 import hashlib
 import importlib.util
+import os
 import sys
 import traceback
 from pathlib import Path
@@ -16,6 +17,27 @@ def shipped(folder: Literal["labs", "schemas", "fixtures"]) -> Path:
     package = Path(__file__).parent
     in_wheel = package / "_shipped" / folder
     return in_wheel if in_wheel.is_dir() else package.parents[1] / folder
+
+
+def write_atomically(path: Path, text: str, *, private: bool = False) -> None:
+    """Replace a file whole or not at all. A pipe or a device is simply written to."""
+    content = text.encode(errors="backslashreplace")
+    try:
+        if path.exists() and not path.is_file():
+            path.write_bytes(content)
+            return
+        target = path.resolve()
+        draft = target.with_name(f".{target.name[:100]}.{os.getpid()}.tmp")
+        try:
+            draft.touch(0o600 if private else 0o666)
+            if target.exists() and not private:
+                draft.chmod(target.stat().st_mode)
+            draft.write_bytes(content)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"Could not write {path}: {error.strerror}.") from None
 
 
 def import_file(path: Path) -> ModuleType:

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from radcheck.charts import Chart
 
 
 class Severity(StrEnum):
@@ -48,6 +51,13 @@ class Finding:
     """What it does to an analysis."""
     fix: str
     location: Location = field(default_factory=Location)
+    about: str = ""
+    """The code or text at fault, which tells two findings of one rule and column apart."""
+    rows: Sequence[int] = field(default=(), compare=False, repr=False)
+    """Every offending row's position, from 1, with those of a test file after the data's."""
+    detail: str = field(default="", repr=False)
+    """Evidence that is already laid out in lines."""
+    chart: Chart | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True)
@@ -66,8 +76,31 @@ class Waived:
     reason: str
 
 
+@dataclass(frozen=True)
+class Step:
+    label: str
+    lost: int
+    left: int
+
+
+@dataclass(frozen=True)
+class Cohort:
+    """The rows that an analysis would lose, step by step, and what it would be left with."""
+
+    steps: tuple[Step, ...]
+    totals: tuple[tuple[str, int], ...]
+    chart: Chart | None
+
+
+class ShownInNotebooks:
+    def _repr_html_(self) -> str:
+        from radcheck.report import notebook_cell
+
+        return notebook_cell(self)
+
+
 @dataclass(frozen=True, repr=False)
-class AuditResult:
+class AuditResult(ShownInNotebooks):
     """A rule is in `passed` only if all of it ran and it found nothing.
 
     One that could do only part of its work is in `not_assessed`, and may have findings too.
@@ -83,6 +116,10 @@ class AuditResult:
     waived: tuple[Waived, ...] = ()
     test_rows: int = 0
     """Of a test file, which `rows` does not count."""
+    cohort: Cohort | None = None
+    inputs: tuple[str, ...] = ()
+    about: Mapping[str, tuple[str, tuple[str, ...]]] = field(default_factory=dict, hash=False)
+    """What each rule finds, and the items of guidance that it bears on."""
 
     @property
     def rules_with_findings(self) -> set[str]:

@@ -1,15 +1,132 @@
-"""Assertions for pytest."""
+"""Assertions for pytest. A failure reads like a report, and shows none of radcheck's frames."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import pytest
 
-from radcheck.contracts import Contract, verify
-from radcheck.errors import ContractFailure, NotRepeatable
+from radcheck.contracts import Contract, Status, Verdict, get_contract, verify
+from radcheck.errors import AuditFailure, ContractFailure, InputError, NotRepeatable, unknown
+from radcheck.findings import AuditResult, Severity
 from radcheck.report.verdicts import verdict_text
+
+__tracebackhide__ = True
+Result = TypeVar("Result")
+
+
+def assert_audit_passes(
+    data: Any = None,
+    *,
+    fail_on: str = "error",
+    require: tuple[str, ...] | list[str] = (),
+    **settings: Any,
+) -> AuditResult:
+    """Fail on any finding as severe as `fail_on`. The other arguments are those of `audit`.
+
+    A rule that lacks its inputs does not fail, unless it is in `require`.
+    """
+    from radcheck.audit import audit
+
+    if fail_on not in list(Severity):
+        raise unknown("severity", fail_on, Severity)
+    result = _without_our_frames(partial(audit, data, **settings))
+    _judge(result, Severity(fail_on), [require] if isinstance(require, str) else require)
+    return result
+
+
+def assert_schema(data: Any, schema: Any) -> None:
+    """Fail unless the data meet a Pandera schema. Unlike Pandera's error, this quotes no cell."""
+    rule = "schema-violation"
+    assert_audit_passes(data, schema=schema, select=rule, require=[rule])
+
+
+def assert_no_overlap(train: Any, test: Any, *, id: str | None = None) -> None:
+    """Fail if two splits share a patient, however the ids are written.
+
+    Give two frames or files with the name of their `id`, or just the two lists of ids.
+    """
+    import numpy as np
+    import pandas as pd
+
+    if id is None:
+        if any(isinstance(each, str | Path) or np.ndim(each) != 1 for each in (train, test)):
+            raise InputError("Name the column that identifies a patient, as in id='patient'.")
+        train, test = (pd.DataFrame({"id": list(each)}) for each in (train, test))
+    rule = "split-overlap"
+    assert_audit_passes(
+        train, test=test, id=id or "id", select=rule, require=[rule], fail_on="warning"
+    )
+
+
+def assert_no_leakage(
+    estimator: Any, X: Any, y: Any, *, cv: Any = None, groups: Any = None
+) -> None:
+    """Fail if held-out rows reach a scikit-learn estimator when it is cross-validated on X and y.
+
+    What was done to X beforehand is out of sight, apart from scaling over all its rows.
+    """
+    import numpy as np
+    import pandas as pd
+
+    from radcheck.trace.pipelines import probe_pipeline
+
+    _judge(probe_pipeline(estimator, X, y, cv, groups), Severity.ERROR, ())
+    if isinstance(X, pd.DataFrame | np.ndarray) and X.ndim == 2:
+        assert_audit_passes(pd.DataFrame(X), select="prescaled", fail_on="warning")
+
+
+def _judge(result: AuditResult, fail_on: Severity, require: tuple[str, ...] | list[str]) -> None:
+    from radcheck.report.audits import as_report
+    from radcheck.report.terminal import paragraph
+    from radcheck.report.text import findings_text
+
+    for rule in require:
+        if rule not in result.about:
+            raise unknown("rule", rule, result.about)
+    report = as_report(result, fail_on)
+    failing = [group for group in report.grouped() if report.is_failure(group[0])]
+    blocks = [findings_text(report, group) for group in failing]
+    skipped = [each for each in result.not_assessed if each.rule in require]
+    blocks += [f"NOT ASSESSED {each.rule}\n{paragraph(each.reason)}" for each in skipped]
+    if blocks:
+        rules = dict.fromkeys([*(group[0].rule for group in failing), *(s.rule for s in skipped)])
+        raise AuditFailure("\n\n".join([", ".join(rules), *blocks]))
+
+
+def _without_our_frames(call: Callable[[], Result]) -> Result:
+    try:
+        return call()
+    except InputError as error:
+        problem = InputError(str(error))
+    raise problem
+
+
+def parametrize_with_properties(
+    contract: Contract | str,
+    function: Callable[..., Any] | str,
+    *,
+    seed: int = 0,
+    **options: str | int,
+) -> pytest.MarkDecorator:
+    """Make a test with one case for each property. The test takes `check`, and calls it."""
+    whole = get_contract(contract, **options) if isinstance(contract, str) else contract
+
+    def check(name: str) -> None:
+        verdict = _without_our_frames(partial(verify, whole.only([name]), function, seed=seed))
+        (result,) = verdict.properties
+        if verdict.repeatable and result.status is Status.NOT_ASSESSED:
+            pytest.skip(f"Not assessed. {result.reason}")
+        _require(verdict)
+
+    names = [each.name for each in whole.properties]
+    return pytest.mark.parametrize("check", [partial(check, name) for name in names], ids=names)
+
+
+def _require(verdict: Verdict) -> None:
+    if not verdict.passed:
+        raise (ContractFailure if verdict.repeatable else NotRepeatable)(verdict_text(verdict))
 
 
 def assert_contract(
@@ -20,10 +137,7 @@ def assert_contract(
     **options: str | int,
 ) -> None:
     """Fail, with the smallest failing input, unless `function` meets the contract."""
-    __tracebackhide__ = True
-    verdict = verify(contract, function, seed=seed, **options)
-    if not verdict.passed:
-        raise (ContractFailure if verdict.repeatable else NotRepeatable)(verdict_text(verdict))
+    _require(_without_our_frames(lambda: verify(contract, function, seed=seed, **options)))
 
 
 def lab_tests(test_file: str) -> Callable[..., None]:

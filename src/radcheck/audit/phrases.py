@@ -58,7 +58,7 @@ def level_names(
 ) -> str:
     """The chosen levels as a phrase, quoting only those that are safe to show."""
     names = {at: levels.names[at] for at in chosen}
-    private = column is study.id or names_people(column.name)
+    private = column.name in study.identifiers or names_people(column.name)
     shown = [
         f"'{name}'"
         for at, name in names.items()

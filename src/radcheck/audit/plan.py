@@ -19,6 +19,7 @@ from pydantic import (
 )
 
 from radcheck.errors import InputError, unknown
+from radcheck.records import Table
 
 FORMAT = 1
 MOST_BYTES = 8 * 1024**2
@@ -91,6 +92,9 @@ class Plan(_Section):
     test: Any = None
     pandera: Any = Field(None, alias="schema")
     rules: Annotated[tuple[Any, ...], BeforeValidator(_as_list)] = ()
+    select: Names = ()
+    ignore: Names = ()
+    baseline: Path | None = None
     sheet: Name | None = None
     test_sheet: Name | None = None
     header: bool | None = None
@@ -133,6 +137,24 @@ class Plan(_Section):
     checks: tuple[Check, ...] = ()
     waivers: tuple[Waiver, ...] = ()
 
+    _file: str | None = None
+
+    @property
+    def file(self) -> str | None:
+        """The study file, if the plan was read from one."""
+        return self._file
+
+    @property
+    def inputs(self) -> list[str]:
+        """Every file that the audit reads."""
+        named = [self.data, self.test, *(join.file for join in self.joins), self.file]
+        named += [self.pandera] if str(self.pandera).endswith(".py") else []
+        files = (
+            each.file if isinstance(each, Table) else each
+            for each in (*named, *self.rules, self.baseline)
+        )
+        return [os.fspath(each) for each in files if isinstance(each, str | os.PathLike)]
+
     @property
     def target(self) -> str | None:
         """What the study predicts: the outcome, or else the event."""
@@ -160,29 +182,37 @@ class Plan(_Section):
 
 
 def load_plan(
-    study: str | os.PathLike[str] | Mapping[str, Any] | None, settings: Mapping[str, Any]
+    study: str | os.PathLike[str] | Mapping[str, Any] | None,
+    settings: Mapping[str, Any],
+    defaults: Mapping[str, Any] | None = None,
 ) -> Plan:
     """The study's settings, with those given directly taking precedence."""
     given = {name: value for name, value in settings.items() if value is not None}
     if study is None or isinstance(study, Mapping):
-        return _validated({**(study or {}), **given})
+        return _validated({**(defaults or {}), **(study or {}), **given})
     try:
         stated = _read(Path(study))
         _validated(stated)
     except InputError as error:
         raise InputError(f"{study}: {error}") from None
-    return _validated(stated | given)
+    plan = _validated({**(defaults or {}), **stated, **given})
+    plan._file = os.fspath(study)
+    return plan
 
 
-def _read(path: Path) -> dict[str, Any]:
+def read_toml(path: Path) -> dict[str, Any]:
     try:
         if path.stat().st_size > MOST_BYTES:
-            raise InputError(f"A study file is limited to {MOST_BYTES >> 20} MiB.")
-        stated = tomllib.loads(path.read_text("utf-8-sig"))
+            raise InputError(f"The file is limited to {MOST_BYTES >> 20} MiB.")
+        return tomllib.loads(path.read_text("utf-8-sig"))
     except OSError as error:
         raise InputError(f"{error.strerror}.") from None
     except (tomllib.TOMLDecodeError, UnicodeError, RecursionError) as error:
         raise InputError(f"This is not valid UTF-8 TOML: {error}.") from None
+
+
+def _read(path: Path) -> dict[str, Any]:
+    stated = read_toml(path)
     if "format" not in stated:
         raise InputError(f"Start the file with the line: format = {FORMAT}")
     if stated["format"] != FORMAT:
@@ -193,7 +223,7 @@ def _read(path: Path) -> dict[str, Any]:
             raise InputError(f"A file's name goes in quotes, and {name!r} is not one.")
         return path.parent / name
 
-    for key in {"data", "test", "schema"} & set(stated):
+    for key in {"data", "test", "schema", "baseline"} & set(stated):
         if key != "schema" or str(stated[key]).endswith(".py"):
             stated[key] = beside(stated[key])
     if isinstance(rules := _as_list(stated.get("rules", [])), list):

@@ -35,7 +35,7 @@ def _other_values(study: Study, link: Linked) -> Iterator[Sighting]:
             if not same.all():
                 names.append(mine.name)
                 differing[rows[~same]] = True
-    source = link.table.file or "the joined table"
+    source = link.source
     yield from in_rows(
         names, differing, f"In {{rows}}, {source} has another {listed(names, 'or')}."
     )
@@ -44,7 +44,7 @@ def _other_values(study: Study, link: Linked) -> Iterator[Sighting]:
 def _later_news(study: Study, link: Linked) -> Iterator[Sighting]:
     """A follow-up table may know of events and contacts that the main one does not."""
     theirs = {column.name.casefold(): column for column in link.table}
-    source = link.table.file or "the joined table"
+    source = link.source
     had_event = np.zeros(study.table.rows, dtype=bool)
     if study.plan.event and (other := theirs.get(study.plan.event.casefold())):
         own = design.event_coding(study)

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from radcheck.findings import Severity
 
 if TYPE_CHECKING:
     from radcheck.audit.study import Study
+    from radcheck.charts import Chart
+    from radcheck.reference.arrays import Flags, Integers
 
 
 @dataclass(frozen=True)
@@ -19,9 +21,12 @@ class Sighting:
     columns: Sequence[str]
     count: int
     message: str
-    first_row: int | None = None
+    rows: Flags | Integers | None = None
+    """The offending rows, as a flag for each row or as positions from 0."""
     severity: Severity | None = None
     """Set where this case is better or worse than the rule's usual one."""
+    about: str = ""
+    chart: Chart | None = None
 
 
 class CannotAssess(Exception):
@@ -57,3 +62,10 @@ class Rule:
     """Python that brings the fault into `data`, a clean frame, and `study`, its settings."""
     repair: str = ""
     """Python that, run after `example`, takes the finding away."""
+    guidance: tuple[str, ...] = ()
+    """The items of TRIPOD+AI and PROBAST that it bears on."""
+    worse: Literal["more", "fewer", "neither"] = "more"
+    """Which change of `count` is for the worse. Neither, where it is just the size of the data."""
+
+    def is_worse(self, count: int, than: int) -> bool:
+        return {"more": count > than, "fewer": count < than, "neither": False}[self.worse]

@@ -2,26 +2,35 @@
 
 from __future__ import annotations
 
+import fnmatch
 import os
+import re
 import sys
-from collections.abc import Iterable, Mapping
+from array import array
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import redirect_stdout
-from fnmatch import fnmatchcase
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from radcheck.audit.accepting import STALE, with_baseline, with_waivers
 from radcheck.audit.assembly import assemble
-from radcheck.audit.plan import Waiver, load_plan
+from radcheck.audit.baseline import read_baseline, update_baseline
+from radcheck.audit.flow import cohort_of
+from radcheck.audit.plan import Plan, load_plan
 from radcheck.audit.rule import CannotAssess, Rule, Sighting
 from radcheck.audit.rules import RULES
 from radcheck.audit.study import Study
 from radcheck.errors import InputError, unknown
 from radcheck.files import describe, import_file
-from radcheck.findings import AuditResult, Finding, NotAssessed, Severity, Waived
+from radcheck.findings import AuditResult, Finding, NotAssessed, Severity
 from radcheck.records import Table
+from radcheck.reference.parallel import Progress
+
+LEFT_OUT = "Left out by `select` or `ignore`."
 
 
 def audit(
@@ -41,33 +50,62 @@ def audit(
     return examine(assemble(load_plan(study, {"data": data, **settings})))
 
 
-def examine(study: Study) -> AuditResult:
-    rules = all_rules(study.plan.rules)
-    for waiver in study.plan.waivers:
+def examine(study: Study, progress: Progress | None = None) -> AuditResult:
+    plan, rules = study.plan, all_rules(study.plan.rules)
+    for waiver in plan.waivers:
         if waiver.rule not in rules:
             raise unknown("rule to waive called", waiver.rule, rules)
-    findings, waived, passed, not_assessed = [], [], [], []
-    for rule in rules.values():
-        found, lacking = _apply(rule, study)
-        for finding in sorted(found, key=lambda each: (-each.count, sorted(each.columns))):
-            if reasons := [each.reason for each in study.plan.waivers if _covers(each, finding)]:
-                waived.append(Waived(finding, reasons[0]))
-            else:
-                findings.append(finding)
+    left_out = rules_left_out(plan, rules)
+    findings, passed, not_assessed = [], [], []
+    for done, rule in enumerate(rules.values(), start=1):
+        found, lacking = ([], LEFT_OUT) if rule.id in left_out else _apply(rule, study)
+        findings += sorted(found, key=lambda each: (-each.count, sorted(each.columns)))
         if lacking:
             not_assessed.append(NotAssessed(rule.id, lacking))
         elif not found:
             passed.append(rule.id)
-    return AuditResult(
+        if progress:
+            progress(done, len(rules))
+    result = AuditResult(
         source=study.table.file or "a data frame",
         rows=study.table.rows - study.test_rows,
         columns=len(study.table.names),
         findings=tuple(sorted(findings, key=lambda each: each.severity.rank)),
         passed=tuple(passed),
         not_assessed=tuple(not_assessed),
-        waived=tuple(waived),
         test_rows=study.test_rows,
+        cohort=cohort_of(study),
+        inputs=tuple(plan.inputs),
+        about={rule.id: (rule.finds, rule.guidance) for rule in (*rules.values(), STALE)},
     )
+    result = with_waivers(result, plan.waivers, rules, plan.file)
+    if plan.baseline:
+        entries = read_baseline(plan.baseline, study.table.file)
+        result = with_baseline(result, entries, rules, str(plan.baseline))
+    return result
+
+
+def record_baseline(study: Study, path: Path, progress: Progress | None = None) -> AuditResult:
+    """Accept today's findings, apart from those that are waived."""
+    result = examine(
+        replace(study, plan=study.plan.model_copy(update={"baseline": None})), progress
+    )
+    rules = all_rules(study.plan.rules)
+    findings = [each for each in result.findings if each.rule != STALE.id]
+    update_baseline(path, study.table.file, findings, skipped=rules_left_out(study.plan, rules))
+    return with_baseline(result, read_baseline(path, study.table.file), rules, str(path))
+
+
+def rules_left_out(plan: Plan, rules: Collection[str]) -> set[str]:
+    def named(patterns: Iterable[str]) -> set[str]:
+        found = set()
+        for pattern in filter(None, re.split(r"[,\s]+", ",".join(patterns))):
+            if not (matches := fnmatch.filter(rules, pattern)):
+                raise unknown("rule", pattern, rules)
+            found |= set(matches)
+        return found
+
+    return set(rules) - (named(plan.select) or set(rules)) | named(plan.ignore)
 
 
 def all_rules(own: Iterable[Rule | str | Path] = ()) -> dict[str, Rule]:
@@ -105,7 +143,8 @@ def _apply(rule: Rule, study: Study) -> tuple[list[Finding], str | None]:
 
 
 def _finding(rule: Rule, seen: Sighting, table: Table) -> Finding:
-    row = None if seen.first_row is None else int(seen.first_row)
+    rows = np.atleast_1d(np.array((), dtype=int) if seen.rows is None else seen.rows)
+    rows = np.flatnonzero(rows) if rows.dtype == bool else np.sort(rows)
     return Finding(
         rule=rule.id,
         severity=Severity(seen.severity or rule.severity),
@@ -114,15 +153,8 @@ def _finding(rule: Rule, seen: Sighting, table: Table) -> Finding:
         message=seen.message,
         consequence=rule.consequence,
         fix=rule.fix,
-        location=table.locate(row, next(iter(seen.columns), None)),
+        location=table.locate(int(rows[0]) if len(rows) else None, next(iter(seen.columns), None)),
+        about=seen.about,
+        rows=array("q", (rows + 1).astype(np.int64).tobytes()),
+        chart=seen.chart,
     )
-
-
-def _covers(waiver: Waiver, finding: Finding) -> bool:
-    """A finding that has spread to another column, or grown past the count, is new."""
-    named = all(
-        any(name == each or fnmatchcase(name, each) for each in waiver.columns)
-        for name in finding.columns
-    )
-    within = waiver.count is None or finding.count <= waiver.count
-    return waiver.rule == finding.rule and (named or not waiver.columns) and within

@@ -41,6 +41,10 @@ class Linked:
     added: tuple[str, ...] = ()
     """The columns that it brought into the study's table."""
 
+    @property
+    def source(self) -> str:
+        return self.table.file or "the joined table"
+
     @cached_property
     def partner(self) -> Integers:
         """Each own row's match there, or -1. Of several with one key, none has a better claim."""

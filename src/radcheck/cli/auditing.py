@@ -6,8 +6,16 @@ from typing import Annotated, Any
 
 import typer
 
-from radcheck.cli.output import Format, FormatOption, OutputOption, emit, refuse_to_overwrite
+from radcheck.cli.output import (
+    AlsoOption,
+    Destinations,
+    FormatOption,
+    OutputOption,
+)
+from radcheck.errors import InputError
+from radcheck.files import write_atomically
 from radcheck.findings import Severity
+from radcheck.report.formats import Format
 
 
 class Decimal(StrEnum):
@@ -26,6 +34,10 @@ def _column(text: str) -> Any:
 
 def _level(text: str) -> Any:
     return typer.Option(metavar="VALUE", help=text)
+
+
+def _rules(text: str) -> Any:
+    return typer.Option(metavar="RULE,...", help=text)
 
 
 _DATA = "Delimited text, Excel, JSON, Parquet, Stata, SPSS or SAS; also gzipped."
@@ -82,24 +94,62 @@ def audit(
     decimal: DecimalOption = None,
     dates: DatesOption = None,
     encoding: Encoding = None,
+    select: Annotated[list[str] | None, _rules("Run only these. A * stands for any text.")] = None,
+    ignore: Annotated[list[str] | None, _rules("List these as not assessed.")] = None,
+    baseline: Annotated[
+        Path | None, typer.Option(help="Fail only on findings that are new, or worse than here.")
+    ] = None,
+    update_baseline: Annotated[
+        bool, typer.Option("--update-baseline", help="Accept today's findings into the baseline.")
+    ] = False,
     fail_on: Annotated[
-        Severity, typer.Option(case_sensitive=False, help="The least severity that exits with 1.")
-    ] = Severity.ERROR,
+        Severity | None,
+        typer.Option(
+            case_sensitive=False, help="The least severity that exits with 1. [default: error]"
+        ),
+    ] = None,
     form: FormatOption = Format.TEXT,
     output: OutputOption = None,
+    also: AlsoOption = None,
+    export_rows: Annotated[
+        Path | None,
+        typer.Option(help="Write the offending rows, with their ids, to a new CSV file."),
+    ] = None,
 ) -> None:
     """Find what is wrong with a study's data."""
     from radcheck.audit.assembly import assemble
+    from radcheck.audit.defaults import project_defaults
     from radcheck.audit.plan import load_plan
-    from radcheck.audit.run import examine
-    from radcheck.report.audits import audit_json, audit_text
+    from radcheck.audit.run import examine, record_baseline
+    from radcheck.report.audits import as_report
+    from radcheck.report.offending_rows import offending_rows
+    from radcheck.report.progress import status
 
-    plan = load_plan(study, _settings(context, "study", "fail_on", "form", "output"))
-    files = [study, plan.data, plan.test, plan.pandera, *plan.rules, *(j.file for j in plan.joins)]
-    refuse_to_overwrite(output, [Path(file) for file in files if file])
-    result = examine(assemble(plan))
-    emit(form, output, lambda: audit_text(result), lambda: audit_json(result))
-    raise typer.Exit(int(result.fails(fail_on)))
+    defaults = project_defaults(Path())
+    if data is None and study is None:
+        study = defaults.study or next(Path().glob("study.toml"), None)
+    ours = ("study", "update_baseline", "fail_on", "form", "output", "also", "export_rows")
+    plan = load_plan(study, _settings(context, *ours), defaults.settings)
+    if update_baseline and plan.baseline is None:
+        raise InputError("Name the file to write with --baseline.")
+    if export_rows and export_rows.exists():
+        raise InputError(f"{export_rows} exists, and may hold repairs, so it is left as it is.")
+    destinations = Destinations(form, output, also)
+    inputs = [Path(each) for each in plan.inputs if Path(each) != plan.baseline]
+    destinations.check(inputs, export_rows, plan.baseline)
+    with status("Reading") as progress:
+        assembled = assemble(plan)
+        if update_baseline and plan.baseline:
+            result = record_baseline(assembled, plan.baseline, progress)
+        else:
+            result = examine(assembled, progress)
+    if export_rows:
+        write_atomically(
+            export_rows, offending_rows(result, assembled.table, plan.id), private=True
+        )
+    report = as_report(result, fail_on or defaults.fail_on)
+    destinations.emit(report)
+    raise typer.Exit(int(report.fails))
 
 
 def init(

@@ -6,14 +6,14 @@ from typing import Annotated
 import typer
 
 from radcheck.cli.output import (
-    Format,
+    AlsoOption,
+    Destinations,
     FormatOption,
     OutputOption,
-    emit,
     keep_hypothesis_out_of_the_working_directory,
-    refuse_to_overwrite,
 )
 from radcheck.errors import unknown
+from radcheck.report.formats import Format
 
 
 def verify(
@@ -27,16 +27,18 @@ def verify(
     seed: Annotated[int, typer.Option(help="Chooses the generated cases.")] = 0,
     form: FormatOption = Format.TEXT,
     output: OutputOption = None,
+    also: AlsoOption = None,
 ) -> None:
     """Check a function against a contract."""
     from radcheck.contracts import get_contract, verify
-    from radcheck.report.verdicts import verdict_json, verdict_text
+    from radcheck.report.verdicts import as_report
 
-    refuse_to_overwrite(output, [Path(function.rpartition(":")[0])])
+    destinations = Destinations(form, output, also)
+    destinations.check([Path(function.rpartition(":")[0])])
     keep_hypothesis_out_of_the_working_directory(context)
     options = {name: value for name, _, value in (each.partition("=") for each in option or [])}
     verdict = verify(get_contract(contract, **options), function, seed=seed)
-    emit(form, output, lambda: verdict_text(verdict), lambda: verdict_json(verdict))
+    destinations.emit(as_report(verdict))
     raise typer.Exit(int(not verdict.passed))
 
 
@@ -47,11 +49,12 @@ def explain(
     ] = None,
 ) -> None:
     """Describe a rule or a contract."""
+    from radcheck.audit.accepting import STALE
     from radcheck.audit.run import all_rules
     from radcheck.contracts import CONTRACT_NAMES, get_contract
     from radcheck.report.explanations import contract_text, rule_text
 
-    known = all_rules(rules or ())
+    known = all_rules(rules or ()) | {STALE.id: STALE}
     if name is None:
         print("Rules", *known, sep="\n  ")
         print("Contracts", *CONTRACT_NAMES, sep="\n  ")

@@ -20,14 +20,14 @@ def demo(context: typer.Context) -> None:
     from radcheck.contracts import get_contract, verify
     from radcheck.records import Table
     from radcheck.records.nested_json import read_json
-    from radcheck.report.audits import audit_text
+    from radcheck.report import render
     from radcheck.report.verdicts import verdict_text
     from radcheck.simulate.kidney_cohort import kidney_cohort
 
     keep_hypothesis_out_of_the_working_directory(context)
     table = Table(read_json(json.dumps(kidney_cohort(), indent=1)), "the synthetic kidney cohort")
     print("== An audit of synthetic data, with no schema ==\n")
-    print(audit_text(audit(table, id="case_id", outcome="malignant")))
+    print(render(audit(table, id="case_id", outcome="malignant")))
     for name, mistake_name in _MISTAKES_SHOWN.items():
         contract = get_contract(name)
         mistake = next(each for each in contract.mistakes if each.name == mistake_name)

@@ -1,18 +1,21 @@
 """`radcheck lab`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from radcheck.cli.output import (
-    Format,
+    AlsoOption,
+    Destinations,
     FormatOption,
     OutputOption,
-    emit,
     keep_hypothesis_out_of_the_working_directory,
-    refuse_to_overwrite,
 )
+from radcheck.errors import InputError
+from radcheck.findings import Location
+from radcheck.report.formats import Format, as_json
 
 app = typer.Typer(help="List, start and grade labs.", no_args_is_help=True)
 
@@ -23,12 +26,11 @@ def list_labs(form: FormatOption = Format.TEXT, output: OutputOption = None) -> 
     from radcheck.grading.lab import built_in_labs
 
     labs = built_in_labs().values()
-    emit(
-        form,
-        output,
-        lambda: "\n".join(f"{lab.name:<18}{lab.title}" for lab in labs),
-        lambda: {"labs": [lab.model_dump(include={"name", "title", "objectives"}) for lab in labs]},
-    )
+    if form not in (Format.TEXT, Format.JSON):
+        raise InputError("The list of labs comes as text or json.")
+    data = {"labs": [lab.model_dump(include={"name", "title", "objectives"}) for lab in labs]}
+    text = "\n".join(f"{lab.name:<18}{lab.title}" for lab in labs)
+    Destinations(form, output).write(as_json(data) if form is Format.JSON else text)
 
 
 @app.command()
@@ -47,14 +49,17 @@ def check(
     folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path(),
     form: FormatOption = Format.TEXT,
     output: OutputOption = None,
+    also: AlsoOption = None,
 ) -> None:
     """Grade a lab, as `pytest` in its folder does."""
     from radcheck.grading import score_lab
-    from radcheck.grading.lab import HANDOUT, LAB_FILE
-    from radcheck.report.scores import score_json, score_text
+    from radcheck.grading.lab import HANDOUT, LAB_FILE, SOLUTION
+    from radcheck.report.scores import as_report
 
-    refuse_to_overwrite(output, [*folder.glob("*.py"), folder / HANDOUT, folder / LAB_FILE])
+    destinations = Destinations(form, output, also)
+    destinations.check([*folder.glob("*.py"), folder / HANDOUT, folder / LAB_FILE])
     keep_hypothesis_out_of_the_working_directory(context)
     result = score_lab(folder)
-    emit(form, output, lambda: score_text(result), lambda: score_json(result))
+    solution = str(folder / SOLUTION)
+    destinations.emit(replace(as_report(result), location=Location(solution), inputs=[solution]))
     raise typer.Exit(int(not result.passed))

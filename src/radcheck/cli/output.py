@@ -1,58 +1,89 @@
 """Where a command's report goes, and in what form."""
 
-import json
+from __future__ import annotations
+
 import os
-from collections.abc import Callable, Iterable
-from enum import StrEnum
+import shlex
+import sys
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from radcheck.errors import InputError
+from radcheck.files import write_atomically
+from radcheck.report.formats import Format, format_of, render
 
-
-class Format(StrEnum):
-    TEXT = "text"
-    JSON = "json"
-
+if TYPE_CHECKING:
+    from radcheck.report.model import Report
 
 FormatOption = Annotated[Format, typer.Option("--format", case_sensitive=False)]
 OutputOption = Annotated[Path | None, typer.Option(help="Write the report to this file.")]
+AlsoOption = Annotated[
+    list[Path] | None,
+    typer.Option(help="Write it here too: .html, .md, .json, .xml, .sarif or .txt. Repeatable."),
+]
+
+_HOLDS_DATA = {".csv", ".tsv", ".xlsx", ".xls", ".parquet", ".dta", ".sav", ".gz", ".py", ".toml"}
+_ABOUT_OUTPUT = ("--output", "--also", "--format", "--export-rows")
 
 
-def refuse_to_overwrite(output: Path | None, inputs: Iterable[Path]) -> None:
-    if output and output.exists():
-        for each in inputs:
-            if each.exists() and output.samefile(each):
-                raise InputError(f"--output would overwrite the input {each}.")
+@dataclass(frozen=True)
+class Destinations:
+    form: Format
+    output: Path | None
+    also: Sequence[Path] | None = None
+
+    def check(self, inputs: Iterable[Path], *others: Path | None) -> None:
+        """Before the work is done. `others` are further files that the command will write."""
+        reports = [path for path in (self.output, *(self.also or ())) if path]
+        for path in self.also or ():
+            format_of(path)
+        written = [*reports, *filter(None, others)]
+        inputs = [each for each in inputs if each.exists()]
+        for path in written:
+            for each in inputs if path.exists() else ():
+                if path.samefile(each):
+                    raise InputError(f"Writing {path} would overwrite the input {each}.")
+            if path in reports and path.suffix.lower() in _HOLDS_DATA and path.exists():
+                raise InputError(f"{path} exists and is no report, so it is left as it is.")
+        if len({path.resolve() for path in written}) < len(written):
+            raise InputError("Two outputs would be written to one file.")
+
+    def emit(self, report: Report) -> None:
+        report = replace(report, command=_command())
+        for path in self.also or ():
+            write_atomically(path, render(report, format_of(path)) + "\n")
+        self.write(render(report, self.form))
+
+    def write(self, text: str) -> None:
+        if self.output:
+            write_atomically(self.output, f"{text}\n")
+        elif self.form is Format.TEXT and _wants_colour():
+            from radcheck.report.text import coloured
+
+            print(coloured(text))
+        else:
+            print(text)
 
 
-def emit(
-    form: Format, output: Path | None, text: Callable[[], str], data: Callable[[], dict[str, Any]]
-) -> None:
-    report = json.dumps(data(), indent=2, allow_nan=False) if form is Format.JSON else text()
-    if output is None:
-        print(report)
-        return
-    try:
-        _write(output, f"{report}\n")
-    except OSError as error:
-        raise InputError(f"Could not write {output}: {error.strerror}.") from None
+def _wants_colour() -> bool:
+    return (
+        sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    )
 
 
-def _write(path: Path, text: str) -> None:
-    """Replace a file whole or not at all. A pipe or a device is simply written to."""
-    if path.exists() and not path.is_file():
-        path.write_text(text, "utf-8")
-        return
-    path = path.resolve()
-    draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
-    try:
-        draft.write_text(text, "utf-8")
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+def _command() -> str:
+    """Without where the report goes, which does not change what it says."""
+    kept, words = ["radcheck"], iter(sys.argv[1:])
+    for word in words:
+        if word in _ABOUT_OUTPUT:
+            next(words, None)
+        elif word.partition("=")[0] not in _ABOUT_OUTPUT:
+            kept.append(word)
+    return shlex.join(kept)
 
 
 def keep_hypothesis_out_of_the_working_directory(context: typer.Context) -> None:

@@ -1,12 +1,23 @@
 """`radcheck reproduce`."""
 
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from radcheck.cli.output import Format, FormatOption, OutputOption, emit, refuse_to_overwrite
+from radcheck.cli.output import (
+    AlsoOption,
+    Destinations,
+    FormatOption,
+    OutputOption,
+)
 from radcheck.errors import InputError
+from radcheck.findings import Location
+from radcheck.report.formats import Format
+
+if TYPE_CHECKING:
+    from radcheck.studies.comparison import Reproduction
 
 app = typer.Typer(help="Recompute a published study.", no_args_is_help=True)
 
@@ -24,14 +35,15 @@ def kits19(
     jobs: Annotated[int, typer.Option(min=1, help="Processes for cross-validation.")] = 1,
     form: FormatOption = Format.TEXT,
     output: OutputOption = None,
+    also: AlsoOption = None,
 ) -> None:
     """Chapter 8 of BPAD, on the KiTS19 cohort."""
     from radcheck.report.progress import progress_bar
-    from radcheck.report.reproductions import reproduction_json, reproduction_text
     from radcheck.studies.kits19 import reproduce
 
-    refuse_to_overwrite(
-        output, [each for each in (data, data and data / "kits.json", folds) if each]
+    destinations = Destinations(form, output, also)
+    destinations.check(
+        inputs := [each for each in (data and data / "kits.json", data, folds) if each]
     )
     study = reproduce(data, folds=folds, seed=seed, n_jobs=jobs, progress=progress_bar)
     if figures:
@@ -41,7 +53,7 @@ def kits19(
                 figure.savefig(figures / f"kits19-{name}.png")
         except OSError as error:
             raise InputError(f"Could not write to {figures}: {error.strerror}.") from None
-    emit(form, output, lambda: reproduction_text(study), lambda: reproduction_json(study))
+    _emit(destinations, study, inputs)
 
 
 @app.command()
@@ -53,11 +65,21 @@ def colorectal(
     seed: Annotated[int, typer.Option(min=0, help="Chooses the split.")] = 0,
     form: FormatOption = Format.TEXT,
     output: OutputOption = None,
+    also: AlsoOption = None,
 ) -> None:
     """Disease-free survival: boosted Cox against stage alone."""
-    from radcheck.report.reproductions import reproduction_json, reproduction_text
     from radcheck.studies.colorectal import reproduce
 
-    refuse_to_overwrite(output, [*data.glob("*clinical*.txt"), *([mutations] if mutations else [])])
+    destinations = Destinations(form, output, also)
+    destinations.check(inputs := [*sorted(data.glob("*clinical*.txt")), *filter(None, [mutations])])
     study = reproduce(data, mutations=mutations, seed=seed)
-    emit(form, output, lambda: reproduction_text(study), lambda: reproduction_json(study))
+    _emit(destinations, study, inputs)
+
+
+def _emit(destinations: Destinations, study: "Reproduction", inputs: list[Path]) -> None:
+    from radcheck.report.reproductions import as_report
+
+    files = [str(each) for each in inputs if each.is_file()]
+    destinations.emit(
+        replace(as_report(study), inputs=files, location=Location(next(iter(files), None)))
+    )

@@ -1,10 +1,11 @@
 """What checking a function against a contract found."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 from radcheck.contracts.contract import Call, Contract, Mismatch, Mistake
+from radcheck.findings import Location, ShownInNotebooks
 
 
 class Status(StrEnum):
@@ -41,7 +42,7 @@ class Diagnosis:
 
 
 @dataclass(frozen=True, repr=False)
-class Verdict:
+class Verdict(ShownInNotebooks):
     contract: Contract
     function: str
     seed: int
@@ -49,6 +50,8 @@ class Verdict:
     counterexample: Counterexample | None = None
     diagnosis: Diagnosis | None = None
     repeatable: bool = True
+    location: Location = field(default_factory=Location)
+    """Where the function is defined."""
 
     @property
     def passed(self) -> bool:

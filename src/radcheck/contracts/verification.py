@@ -1,5 +1,8 @@
 """Check a function against a contract."""
 
+import inspect
+from dataclasses import replace
+
 import numpy as np
 
 from radcheck.contracts.calling import Caller, NoAnswer, load_function
@@ -10,6 +13,7 @@ from radcheck.contracts.drawing import draw_cases
 from radcheck.contracts.trial import Trial, run_trial, shrink
 from radcheck.contracts.verdict import Counterexample, PropertyResult, Status, Verdict
 from radcheck.errors import InputError
+from radcheck.findings import Location
 
 # Threads may reorder sums, in single precision too; an unseeded fit moves far more than this.
 _REPEATS_WITHIN = 2e-7
@@ -30,6 +34,15 @@ def verify(
     function = load_function(function) if isinstance(function, str) else function
     if not callable(function):
         raise InputError(f"Pass the function itself, not a {type(function).__name__}.")
+    return replace(_judge(contract, function, name, seed), location=_definition(function))
+
+
+def _definition(function: Function) -> Location:
+    code = getattr(inspect.unwrap(function), "__code__", None)
+    return Location(code.co_filename, code.co_firstlineno) if code else Location()
+
+
+def _judge(contract: Contract, function: Function, name: str, seed: int) -> Verdict:
     caller, claims = Caller(contract, function), contract.properties
     cases = [draw_cases(claim, seed) for claim in claims]
 

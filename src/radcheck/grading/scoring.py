@@ -7,6 +7,7 @@ from types import ModuleType
 from radcheck.contracts import Status, Verdict, get_contract, verify
 from radcheck.contracts.calling import function_in, import_quietly
 from radcheck.errors import InputError
+from radcheck.findings import ShownInNotebooks
 from radcheck.grading.lab import SOLUTION, Lab, Task, load_lab
 
 
@@ -29,7 +30,7 @@ class TaskScore:
 
 
 @dataclass(frozen=True)
-class LabScore:
+class LabScore(ShownInNotebooks):
     lab: Lab
     tasks: tuple[TaskScore, ...]
 

@@ -1,58 +1,62 @@
-"""An audit as text and as JSON."""
+"""An audit as a report."""
 
 from __future__ import annotations
 
 import shlex
-from collections import Counter, defaultdict
 from dataclasses import asdict
-from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
-from radcheck.findings import AuditResult, Finding, Severity
+from radcheck.findings import AuditResult, Finding, Location, Severity
+from radcheck.report.model import About, Report
 from radcheck.report.terminal import paragraph, printable
 
 if TYPE_CHECKING:
     from radcheck.audit.draft_study import Draft
 
 
-def audit_json(result: AuditResult) -> dict[str, Any]:
-    return {"format": 1, **asdict(result)}
-
-
-def audit_text(result: AuditResult) -> str:
+def as_report(result: AuditResult, fail_on: Severity = Severity.ERROR) -> Report:
     shape = f"{result.rows} rows, {result.columns} columns"
-    shape += f", and {result.test_rows} test rows" * bool(result.test_rows)
-    blocks = [f"Audit of {printable(result.source)}: {shape}"]
-    for (severity, rule), group in groupby(result.findings, lambda f: (f.severity, f.rule)):
-        findings = list(group)
-        lines = [f"{severity.upper()} {rule}"]
-        lines += [paragraph(_seen(finding, result.source), "Seen:   ") for finding in findings]
-        lines.append(paragraph(findings[0].consequence, "Effect: "))
-        lines.append(paragraph(findings[0].fix, "Repair: "))
-        blocks.append("\n".join(lines))
-    if result.passed:
-        blocks.append("Passed\n" + paragraph(", ".join(result.passed)))
-    if result.waived:
-        waivers = (paragraph(each.reason, f"{each.finding.rule}: ") for each in result.waived)
-        blocks.append("\n".join(["Waived", *waivers]))
-    by_reason = defaultdict(list)
-    for each in result.not_assessed:
-        by_reason[each.reason].append(each.rule)
-    if by_reason:
-        lines = ["Not assessed"]
-        for reason, rules in by_reason.items():
-            lines += [paragraph(", ".join(rules)), paragraph(reason, indent=6)]
-        blocks.append("\n".join(lines))
-    counts = Counter(finding.severity for finding in result.findings)
-    tally = ", ".join(f"{counts[each]} {each}{'s' * (counts[each] != 1)}" for each in Severity)
-    blocks.append(f"Findings: {tally}. Rules not assessed: {len(result.not_assessed)}.")
-    return "\n\n".join(blocks)
+    return Report(
+        title=f"Audit of {result.source}",
+        subject=f"{shape}, and {result.test_rows} test rows" if result.test_rows else shape,
+        findings=result.findings,
+        passed=result.passed,
+        not_assessed=result.not_assessed,
+        about={rule: About(*about) for rule, about in result.about.items()},
+        data=lambda: _json(result, fail_on),
+        fail_on=fail_on,
+        waived=result.waived,
+        location=Location(result.source),
+        cohort=result.cohort,
+        inputs=result.inputs,
+    )
+
+
+def _json(result: AuditResult, fail_on: Severity) -> dict[str, Any]:
+    def plain(finding: Finding) -> dict[str, Any]:
+        names = ("rule", "severity", "columns", "count", "message", "consequence", "fix")
+        return {name: getattr(finding, name) for name in names} | {
+            "location": asdict(finding.location)
+        }
+
+    return {
+        "format": 1,
+        **{name: getattr(result, name) for name in ("source", "rows", "columns", "test_rows")},
+        "failed": result.fails(fail_on),
+        "findings": list(map(plain, result.findings)),
+        "waived": [
+            {"finding": plain(each.finding), "reason": each.reason} for each in result.waived
+        ],
+        "passed": result.passed,
+        "not_assessed": list(map(asdict, result.not_assessed)),
+        "flow": list(map(asdict, result.cohort.steps if result.cohort else ())),
+    }
 
 
 def draft_text(draft: Draft) -> str:
-    rules = ", ".join(dict.fromkeys(finding.rule for finding in draft.undeclared))
-    left = f" What a schema cannot declare is listed at the end of the study file: {rules}."
-    review = f"Read both: the schema accepts what the data hold today.{left * bool(rules)}"
+    review = "Read both: the schema accepts what the data hold today."
+    if rules := ", ".join(dict.fromkeys(finding.rule for finding in draft.undeclared)):
+        review += f" What a schema cannot declare is listed at the end of the study file: {rules}."
     return "\n".join(
         [
             f"Wrote {printable(str(draft.study))} and {printable(str(draft.schema))}.",
@@ -60,11 +64,3 @@ def draft_text(draft: Draft) -> str:
             f"Then: radcheck audit --study {printable(shlex.quote(str(draft.study)))}",
         ]
     )
-
-
-def _seen(finding: Finding, source: str) -> str:
-    row, line = finding.location.row, finding.location.line
-    if row is None:
-        return finding.message
-    elsewhere = f" of {finding.location.file}" * (finding.location.file not in (None, source))
-    return f"{finding.message} First in row {row}{f' (line {line})' if line else ''}{elsewhere}."

@@ -37,7 +37,7 @@ def example_of(rule: Rule) -> str:
 
 def rule_text(rule: Rule) -> str:
     parts = {"Finds:  ": rule.finds, "Effect: ": rule.consequence, "Repair: ": rule.fix}
-    parts["Method: "] = rule.method
+    parts |= {"Method: ": rule.method, "See:    ": ", ".join(rule.guidance)}
     lines = [f"{rule.id} ({rule.severity})"]
     lines += [paragraph(text, lead) for lead, text in parts.items() if text]
     if rule.example:
@@ -63,11 +63,12 @@ def rules_page(rules: Iterable[Rule]) -> str:
     ]
     for rule in rules:
         parts = {"Finds": rule.finds, "Effect": rule.consequence, "Repair": rule.fix}
-        parts["Method"] = rule.method
+        parts |= {"Method": rule.method, "Bears on": ", ".join(rule.guidance)}
         blocks.append(f"## {rule.id}")
         blocks += [
             textwrap.fill(f"**{name}.** {text}", 100, break_on_hyphens=False)
             for name, text in parts.items()
+            if text
         ]
         blocks.append(f"```py\n{example_of(rule)}\n```")
     return "\n\n".join(blocks) + "\n"

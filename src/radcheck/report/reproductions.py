@@ -1,12 +1,64 @@
-"""A recomputed study as text and as JSON."""
+"""A recomputed study as a report."""
 
 from dataclasses import asdict
 from typing import Any
 
+from radcheck.findings import Finding, NotAssessed, Severity
+from radcheck.report.model import About, Figures, Report
 from radcheck.report.terminal import paragraph, printable
 from radcheck.studies.comparison import Comparison, Reproduction
 
 _AGREES = {True: "yes", False: "no", None: ""}
+
+
+def as_report(study: Reproduction) -> Report:
+    """A figure that does not agree is a note: it may be the publication that is wrong."""
+    results = study.results.values()
+    findings = [
+        Finding(each.key, Severity.NOTE, (), 1, _disagreement(each), "", "")
+        for each in results
+        if each.agrees is False
+    ]
+    headings = ("Figure", "Published", "Recomputed", "Agrees", "Note")
+    return Report(
+        title=f"The {study.study} study, recomputed",
+        subject=study.legend,
+        findings=findings,
+        passed=[each.key for each in results if each.agrees],
+        not_assessed=[
+            NotAssessed(each.key, each.note or "It was not run.")
+            for each in results
+            if each.recomputed is None
+        ],
+        about={each.key: About(each.label) for each in results},
+        data=lambda: reproduction_json(study),
+        text=lambda: reproduction_text(study),
+        verdict=_tally(study),
+        figures=[
+            Figures(
+                section.title,
+                section.explanation,
+                headings,
+                tuple((*_cells(each), each.note or "") for each in section.results),
+            )
+            for section in study.sections
+        ],
+    )
+
+
+def _disagreement(result: Comparison) -> str:
+    figures = f"Published as {result.published:g}, recomputed as {_recomputed(result)}."
+    return f"{figures} {result.note}" if result.note else figures
+
+
+def _tally(study: Reproduction) -> str:
+    verdicts = [each.agrees for each in study.results.values() if each.agrees is not None]
+    return f"{sum(verdicts)} of the {len(verdicts)} figures that can be judged agree."
+
+
+def _cells(result: Comparison) -> tuple[str, str, str, str]:
+    published = "" if result.published is None else f"{result.published:g}"
+    return result.label, published, _recomputed(result), _AGREES[result.agrees]
 
 
 def reproduction_json(study: Reproduction) -> dict[str, Any]:
@@ -30,14 +82,12 @@ def reproduction_text(study: Reproduction) -> str:
         lines = [section.title, *[paragraph(section.explanation)] * bool(section.explanation)]
         lines += [row("", "published", "recomputed", "agrees")] * compared
         for result in section.results:
-            published = "" if result.published is None else f"{result.published:g}"
-            lines.append(row(result.label, published, _recomputed(result), _AGREES[result.agrees]))
+            lines.append(row(*_cells(result)))
             if result.note:
                 lines.append(paragraph(result.note, indent=6))
         blocks.append("\n".join(lines))
     if compared:
-        verdicts = [result.agrees for result in results if result.agrees is not None]
-        blocks.append(f"{sum(verdicts)} of the {len(verdicts)} figures that can be judged agree.")
+        blocks.append(_tally(study))
     return "\n\n".join(blocks)
 
 

@@ -1,10 +1,41 @@
-"""A lab's score as text and as JSON."""
+"""A lab's score as a report."""
 
 from typing import Any
 
+from radcheck.findings import Finding, Location, Severity
 from radcheck.grading import LabScore, TaskScore
+from radcheck.report.model import About, Report
 from radcheck.report.terminal import paragraph, printable, score_table
 from radcheck.report.verdicts import verdict_json, verdict_text
+
+
+def as_report(result: LabScore) -> Report:
+    findings = [
+        Finding(
+            each.task.name,
+            Severity.ERROR,
+            (),
+            1,
+            f"It scores {each.score:.3g} of {each.task.points:g}.",
+            "",
+            "",
+            each.verdict.location if each.verdict is not None else Location(),
+            detail=task_text(each),
+        )
+        for each in result.tasks
+        if not each.passed
+    ]
+    return Report(
+        title=f"The {result.lab.name} lab",
+        subject=result.lab.title,
+        findings=findings,
+        passed=[each.task.name for each in result.tasks if each.passed],
+        not_assessed=(),
+        about={each.task.name: About(each.task.title) for each in result.tasks},
+        data=lambda: score_json(result),
+        text=lambda: score_text(result),
+        verdict=f"The score is {result.score:.3g} of {result.lab.max_score:g}.",
+    )
 
 
 def task_text(result: TaskScore) -> str:

@@ -7,7 +7,10 @@ WIDTH = 80
 
 def printable(text: str) -> str:
     """Control characters spelled out, so that a cell cannot recolour or rewrite the screen."""
-    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+    if not text.isprintable():
+        text = "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+    # Some CI runners obey these anywhere in a line.
+    return text.replace("##[", r"##\[").replace("##vso[", r"##vso\[")
 
 
 def paragraph(text: str, lead: str = "", indent: int = 2) -> str:
@@ -18,7 +21,8 @@ def paragraph(text: str, lead: str = "", indent: int = 2) -> str:
         WIDTH,
         initial_indent=first,
         subsequent_indent=" " * len(first),
-        break_long_words=False,
+        # A name is kept whole, so that it can be searched for, unless no line could hold it.
+        break_long_words=any(len(word) > WIDTH - len(first) for word in printable(text).split()),
         break_on_hyphens=False,
     )
     # GitHub's runner obeys a line that starts with "::", however far it is indented.

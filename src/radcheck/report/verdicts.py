@@ -1,25 +1,73 @@
-"""A contract's verdict as text and as JSON."""
+"""A contract's verdict as a report."""
 
 import math
+import os
 import textwrap
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from radcheck.contracts import Status, Verdict
-from radcheck.contracts.verdict import Counterexample
+from radcheck.contracts.verdict import Counterexample, Diagnosis
+from radcheck.findings import Finding, NotAssessed, Severity
+from radcheck.report.model import About, Report
 from radcheck.report.terminal import WIDTH, paragraph, printable
 
 _MOST_VALUES_SHOWN = 60
 _MARKS = {Status.PASSED: "pass  ", Status.FAILED: "FAIL  ", Status.NOT_ASSESSED: "n/a   "}
 
 
-def verdict_text(verdict: Verdict) -> str:
+def as_report(verdict: Verdict) -> Report:
+    by_status = {s: [each for each in verdict.properties if each.status is s] for s in Status}
+    about = {each.name: About(each.claim) for each in verdict.properties}
+    broken = {each.name: each.reason for each in by_status[Status.FAILED]}
+    example, diagnosis = verdict.counterexample, verdict.diagnosis
+    if example and not verdict.repeatable:
+        about[example.property] = About("The same input gives the same result.")
+        broken[example.property] = example.mismatch.what
+    findings = [
+        Finding(name, Severity.ERROR, (), 1, reason, "", "", verdict.location)
+        for name, reason in broken.items()
+    ]
+    if example:
+        findings[0] = replace(
+            findings[0],
+            message=example.mismatch.what,
+            detail="\n".join(_counterexample(example, verdict.contract.parameters)),
+            fix=f"{_named(diagnosis)}. {diagnosis.mistake.explanation}" if diagnosis else "",
+        )
+    return Report(
+        title=f"{verdict.contract.name} on {verdict.function}",
+        subject=verdict.contract.signature,
+        findings=findings,
+        passed=[each.name for each in by_status[Status.PASSED]],
+        not_assessed=[
+            NotAssessed(each.name, each.reason) for each in by_status[Status.NOT_ASSESSED]
+        ],
+        about=about,
+        data=lambda: verdict_json(verdict),
+        text=lambda: verdict_text(verdict),
+        verdict=f"{'Passed' if verdict.passed else 'FAILED'}: {_tally(verdict)}.",
+        location=verdict.location,
+        inputs=[os.path.relpath(verdict.location.file)] if verdict.location.file else [],
+    )
+
+
+def _tally(verdict: Verdict) -> str:
     passed = sum(result.status is Status.PASSED for result in verdict.properties)
+    return f"{passed} of {len(verdict.properties)} properties passed"
+
+
+def _named(diagnosis: Diagnosis) -> str:
+    how = "The outputs match" if diagnosis.same_outputs else "This looks like"
+    return f"{how} a known mistake: {diagnosis.mistake.name}"
+
+
+def verdict_text(verdict: Verdict) -> str:
     outcome = "passed" if verdict.passed else "FAILED"
     lines = [
-        f"{verdict.contract.name} on {printable(verdict.function)}: {outcome} "
-        f"({passed} of {len(verdict.properties)} properties passed)"
+        f"{verdict.contract.name} on {printable(verdict.function)}: {outcome} ({_tally(verdict)})"
     ]
     for result in verdict.properties:
         said = f"Not assessed. {result.reason}" if result.status is Status.NOT_ASSESSED else ""
@@ -27,8 +75,7 @@ def verdict_text(verdict: Verdict) -> str:
     if verdict.counterexample:
         lines += ["", *_counterexample(verdict.counterexample, verdict.contract.parameters)]
     if diagnosis := verdict.diagnosis:
-        how = "The outputs match" if diagnosis.same_outputs else "This looks like"
-        lines += ["", f"{how} a known mistake: {diagnosis.mistake.name}"]
+        lines += ["", _named(diagnosis)]
         lines.append(paragraph(diagnosis.mistake.explanation))
     return "\n".join(lines)
 

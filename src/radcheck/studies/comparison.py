@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from radcheck.findings import ShownInNotebooks
 from radcheck.reference.intervals import Estimate
 
 
@@ -28,7 +29,7 @@ class Section:
 
 
 @dataclass(frozen=True)
-class Reproduction:
+class Reproduction(ShownInNotebooks):
     study: str
     legend: str
     """What it takes to agree."""

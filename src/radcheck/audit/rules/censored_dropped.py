@@ -1,12 +1,14 @@
 from collections.abc import Iterator
 
+import numpy as np
+
 from radcheck.audit import design
 from radcheck.audit.labels import label_from_follow_up
 from radcheck.audit.phrases import figure
+from radcheck.audit.risk import risk_of_the_event
 from radcheck.audit.rule import Rule, Sighting
 from radcheck.audit.study import Study
 from radcheck.findings import Severity
-from radcheck.reference.survival import cumulative_incidence
 
 _FEWEST_ROWS = 20
 
@@ -23,14 +25,14 @@ def look(study: Study) -> Iterator[Sighting]:
         seen, horizon = label.seen, label.horizon
         dropped = (label.value < 0) & (seen.cause == 0)
         if dropped.sum() >= 0.05 * len(dropped):
-            (risk,) = cumulative_incidence(seen.time, seen.cause).at([horizon])
+            (risk,) = risk_of_the_event(study, seen)(np.array([horizon]))
             yield Sighting(
                 [label.outcome.name, event.name],
                 int(dropped.sum()),
                 f"{dropped.sum()} censored rows have no {label.outcome.name}. Without them the "
                 f"risk by {figure(horizon)} seems {label.value[label.value >= 0].mean():.1%}; it "
                 f"is {risk:.1%}.",
-                int(seen.rows[dropped][0]),
+                seen.rows[dropped],
                 Severity.ERROR,
             )
 
@@ -48,6 +50,8 @@ RULE = Rule(
         "to the event, waive the finding and say so."
     ),
     look=look,
+    guidance=("TRIPOD+AI 20a", "PROBAST 4.3"),
+    worse="neither",
     method=f"It needs {_FEWEST_ROWS} rows with no censoring, or 5% censored and without a label.",
     example="""
         everyone, data = data, data[data["died"] == 1]

@@ -18,7 +18,7 @@ def look(study: Study) -> Iterator[Sighting]:
             texts = tuple(_quoted(f"{direction}{bound:.12g}") for bound, direction in bounds)
             by_bounds.setdefault(texts, Tally()).add(column, cells)
     for texts, tally in by_bounds.items():
-        yield tally.sighting(f"The bound {listed(texts, 'or')}")
+        yield tally.sighting(f"The bound {listed(texts, 'or')}", about=" ".join(texts))
 
 
 def _quoted(bound: str) -> str:
@@ -38,6 +38,7 @@ RULE = Rule(
         "category that ends at the bound. Then declare it with censored_at in a schema."
     ),
     look=look,
+    guidance=("TRIPOD+AI 12b", "PROBAST 4.2"),
     method="A cell counts if it is a comparison and a number, such as >=90, <0.1 or 90+.",
     example='data["marker"] = data["marker"].astype(str).mask(data["marker"] >= 40, ">=40")',
     repair="""

@@ -1,15 +1,19 @@
 from collections.abc import Iterator
 
+import numpy as np
+
 from radcheck.audit import design
+from radcheck.audit.charting import follow_up_chart
 from radcheck.audit.labels import label_from_follow_up
 from radcheck.audit.names import DURATION
 from radcheck.audit.phrases import figure
+from radcheck.audit.risk import risk_of_the_event
 from radcheck.audit.rule import Rule, Sighting
 from radcheck.audit.study import Study
 from radcheck.audit.tally import in_rows
 from radcheck.audit.variables import Variable
 from radcheck.findings import Severity
-from radcheck.reference.survival import cumulative_incidence
+from radcheck.reference.arrays import Floats
 
 _SMALLEST_SHARE = 0.05
 
@@ -23,7 +27,12 @@ def look(study: Study) -> Iterator[Sighting]:
     cut_short = (label.value == 0) & (seen.cause == 0) & (seen.time < horizon)
     if cut_short.sum() >= max(1, _SMALLEST_SHARE * (label.value == 0).sum()):
         crude = (seen.event & (seen.time <= horizon))[label.value >= 0].mean()
-        (risk,) = cumulative_incidence(seen.time, seen.cause).at([horizon])
+        (risk,) = risk_of_the_event(study, seen)(np.array([horizon]))
+        ended = np.sort(seen.time[seen.event])
+
+        def counted(times: Floats) -> Floats:
+            return np.searchsorted(ended, times, "right") / len(seen.time)
+
         said = any(name.casefold().startswith("censor") for name in label.outcome.labels)
         yield Sighting(
             [label.outcome.name, *label.columns],
@@ -32,8 +41,11 @@ def look(study: Study) -> Iterator[Sighting]:
             f"{(label.value == 0).sum()} negatives were followed for less than {figure(horizon)} "
             f"by {label.columns[0]}. The risk by then is {risk:.1%}; the label makes it "
             f"{crude:.1%}.",
-            int(seen.rows[cut_short][0]),
+            seen.rows[cut_short],
             Severity.WARNING if label.is_guessed and not said else None,
+            chart=follow_up_chart(
+                study, seen, {"Share with the event, as the label counts": counted}
+            ),
         )
 
 
@@ -60,6 +72,7 @@ RULE = Rule(
         "--outcome. For risk at a fixed horizon, weight by the inverse chance of being censored."
     ),
     look=look,
+    guidance=("TRIPOD+AI 8a", "PROBAST 4.6"),
     method=(
         "At least 5% of the negatives must be censored before the horizon: the stated one, the one "
         "that the label implies, or the time by which 90% of events happened. Without --time, a "

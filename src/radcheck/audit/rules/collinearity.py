@@ -67,6 +67,7 @@ RULE = Rule(
     ),
     fix="Keep one of each group on grounds fixed in advance, combine them, or use a ridge penalty.",
     look=look,
+    guidance=("TRIPOD+AI 9a",),
     method=(
         f"A Spearman correlation of {_CLOSE}, or a variance inflation factor of {_INFLATED} where "
         f"there are {_ROWS_PER_COLUMN} rows a column. Exact copies are left to duplicate-column."

@@ -3,15 +3,14 @@ from collections.abc import Iterator
 import numpy as np
 
 from radcheck.audit import design
+from radcheck.audit.charting import over_time
 from radcheck.audit.endpoints import Coding, FollowUp, read_coding
-from radcheck.audit.modelling import fitting
 from radcheck.audit.names import DEATH
 from radcheck.audit.phrases import counted, figure, level_names
+from radcheck.audit.risk import incidence, risk_of_the_event
 from radcheck.audit.rule import CannotAssess, Rule, Sighting
 from radcheck.audit.study import Study
 from radcheck.findings import Severity
-from radcheck.reference.survival.incidence import aalen_johansen
-from radcheck.reference.survival.risk_sets import RiskSets
 
 _MATTERS = 0.01
 
@@ -33,11 +32,16 @@ def look(study: Study) -> Iterator[Sighting]:
             cause = np.where(codes == level, 1, 2 * np.isin(codes, coding.causes))[rows]
             name = level_names(study, event.levels(), [level], column=event.column)
             options[f"cause {name}"] = FollowUp(rows, time[rows], cause)
-    texts, largest, count = [], 0.0, 0
+    texts, largest, count, chart = [], 0.0, 0, None
     for name, seen in options.items():
         if seen.event.any() and (seen.cause == 2).any():
             at = design.horizon_of(study, seen)
-            naive, risk = _risks_by(study, seen, at)
+            curves = {
+                "1 - KM": incidence(study, seen, seen.event, seen.cause < 0),
+                "Cumulative incidence": risk_of_the_event(study, seen),
+            }
+            naive, risk = (curve(np.array([at]))[0] for curve in curves.values())
+            chart = chart or over_time(f"Risk of {name}", seen, curves)
             largest, count = max(largest, naive - risk), count or int((seen.cause == 2).sum())
             texts.append(
                 f"For {name} by time {figure(at)}, 1 - KM gives {naive:.1%} where the cumulative "
@@ -49,25 +53,12 @@ def look(study: Study) -> Iterator[Sighting]:
             f"{' '.join(texts[:3])}"
         )
         yield Sighting(
-            columns, count, message, severity=None if largest >= _MATTERS else Severity.NOTE
+            columns,
+            count,
+            message,
+            severity=None if largest >= _MATTERS else Severity.NOTE,
+            chart=chart,
         )
-
-
-def _risks_by(study: Study, seen: FollowUp, at: float) -> tuple[float, float]:
-    """1 - KM, which is the cumulative incidence as if nothing competed, and the true one."""
-    entry = None
-    if study.plan.entry:
-        entries = np.maximum(design.elapsed(study, study.plan.entry), 0)
-        seen = seen.where(entries < design.times(study))
-        entry = entries[seen.rows]
-    with fitting("The cumulative incidence"):
-        sets = RiskSets(seen.time, entry)
-    events, others = sets.leaving(seen.event), sets.leaving(seen.cause == 2)
-    naive, risk = (
-        aalen_johansen(sets.at_risk(), events, competing)[1][sets.times <= at].max(initial=0)
-        for competing in (0 * others, others)
-    )
-    return naive, risk
 
 
 def _ask_about_deaths(study: Study, coding: Coding) -> None:
@@ -95,6 +86,8 @@ RULE = Rule(
         "Then waive the finding with that reason."
     ),
     look=look,
+    guidance=("TRIPOD+AI 8a", "PROBAST 4.6"),
+    worse="neither",
     method=(
         "Both estimates are taken at the horizon, or when 90% of the events had happened. Under "
         "one percentage point apart, it is a note."

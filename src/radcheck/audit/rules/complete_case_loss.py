@@ -3,6 +3,7 @@ from collections.abc import Iterator
 from radcheck.audit import design
 from radcheck.audit.applicability import explained_as_not_applicable
 from radcheck.audit.association import Contrast, log_tail
+from radcheck.audit.charting import gap_map, gaps_of
 from radcheck.audit.phrases import described, listed, verb
 from radcheck.audit.proxies import dates_the_outcome
 from radcheck.audit.rule import Rule, Sighting
@@ -65,7 +66,10 @@ def _loss(study: Study) -> Iterator[Sighting]:
         message += f" Those lost differ from those kept in {who}."
     severity = Severity.WARNING if stated or found or constant else Severity.NOTE
     columns = [each.name for each in (*constant, *causes)]
-    yield from in_rows(columns, lost, message, Severity.ERROR if stated and constant else severity)
+    severity = Severity.ERROR if stated and constant else severity
+    yield from in_rows(
+        columns, lost, message, severity, chart=gap_map(gaps_of(causes), {"All rows": ~empty})
+    )
 
 
 def _model_columns(study: Study) -> list[Variable]:
@@ -108,6 +112,7 @@ RULE = Rule(
         "censored values, or use fewer predictors. Check for constants after filtering."
     ),
     look=look,
+    guidance=("TRIPOD+AI 11", "PROBAST 4.3", "PROBAST 4.4"),
     method=(
         "Bounds, sentinels and missing codes count as gaps. It reports a loss of 10% with stated "
         "predictors. Without them it takes every column that is a fifth filled, and reports 20%: "

@@ -97,6 +97,8 @@ RULE = Rule(
         "make no causal claim from a prediction model. Then waive the finding with that reason."
     ),
     look=look,
+    guidance=("TRIPOD+AI 6c",),
+    worse="neither",
     method=(
         "The groups must differ, as in distribution-shift, and adjustment must move the Cox or "
         "logistic ratio by 10%. It adjusts for `confounders`, or else for the predictors that "

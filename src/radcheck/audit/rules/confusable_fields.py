@@ -69,6 +69,7 @@ RULE = Rule(
         "never takes, and declare each field's levels in a schema."
     ),
     look=look,
+    guidance=("TRIPOD+AI 9b",),
     method="Names are compared once words such as 'type' and 'approach' are taken out.",
     example='data["treatment_approach"] = rng.choice(["open", "keyhole"], len(data))',
     repair='data = data.rename(columns={"treatment_approach": "incision"})',

@@ -48,6 +48,7 @@ RULE = Rule(
         "To keep it, declare its one level in a schema."
     ),
     look=look,
+    guidance=("TRIPOD+AI 7",),
     method=(
         "Rounding noise is numbers of both signs within 1e-6 of zero, or equal to 12 digits. An "
         "extractor's diagnostics are meant to be constant, and are passed over."

@@ -65,6 +65,7 @@ RULE = Rule(
         "study file, so that it is enforced from then on."
     ),
     look=look,
+    guidance=("TRIPOD+AI 7",),
     method=(
         "The study file's checks are errors, as is an event or a later contact that only a joined "
         "table has. From names it also expects dates in order, a flag to agree with its date, "

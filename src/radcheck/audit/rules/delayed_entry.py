@@ -3,6 +3,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from radcheck.audit import design
+from radcheck.audit.charting import over_time
 from radcheck.audit.modelling import fitting
 from radcheck.audit.phrases import figure
 from radcheck.audit.rule import CannotAssess, Rule, Sighting
@@ -23,15 +24,19 @@ def look(study: Study) -> Iterator[Sighting]:
     if late.any() and seen.event.any():
         at = min(study.plan.horizon or float(np.median(seen.time[seen.event])), seen.time.max())
         with fitting("A survival curve with late entry"):
-            (naive,) = kaplan_meier(seen.time, seen.cause > 0).at([at])
-            (fair,) = kaplan_meier(seen.time, seen.cause > 0, entry=entry[seen.rows]).at([at])
+            curves = {
+                "Entry ignored": kaplan_meier(seen.time, seen.cause > 0).at,
+                "With entry": kaplan_meier(seen.time, seen.cause > 0, entry=entry[seen.rows]).at,
+            }
+        naive, fair = (curve([at])[0] for curve in curves.values())
         yield Sighting(
             [name],
             int(late.sum()),
             f"{late.sum()} of {len(late)} rows enter after time 0. Survival to {figure(at)} is "
             f"{fair:.1%}; with {name} ignored it seems {naive:.1%}.",
-            int(seen.rows[late][0]),
+            seen.rows[late],
             None if naive - fair >= _MATTERS else Severity.NOTE,
+            chart=over_time("Survival", seen, curves),
         )
     if unknown := int(np.isnan(entry[~np.isnan(design.times(study))]).sum()):
         raise CannotAssess(f"{unknown} rows have no {name}.")
@@ -50,6 +55,8 @@ RULE = Rule(
         "and waive the finding with that reason. Or start the clock at entry."
     ),
     look=look,
+    guidance=("PROBAST 4.6",),
+    worse="neither",
     method=(
         "Survival is compared at the horizon, or the median time of the events. Under one "
         "percentage point apart, it is a note."

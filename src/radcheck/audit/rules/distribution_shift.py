@@ -3,6 +3,7 @@ from itertools import chain
 
 from radcheck.audit import design
 from radcheck.audit.association import Contrast
+from radcheck.audit.charting import effects
 from radcheck.audit.phrases import counted, described, lacking, listed, verb
 from radcheck.audit.rule import CannotAssess, Rule, Sighting, in_parts
 from radcheck.audit.shifts import SMALLEST_EFFECT, differences
@@ -61,15 +62,16 @@ def _shifted(
             text = f"{where}, against the rest: {listed(phrases, of=len(found) + len(gaps))}."
             if found:
                 text += f" The largest standardised difference is {abs(found[0].effect):.2f}."
-            sentences.append((len(shifted), text))
+            sentences.append((len(shifted), text, effects(where, found)))
     if names:
         message = f"{counted(len(names), 'column')} {verb(len(names), 'differs', 'differ')}. "
-        message += max(sentences)[1]
+        _, text, chart = max(sentences, key=lambda each: each[:2])
+        message += text
         if others := len(sentences) - 1:
             message += (
                 f" {counted(others, 'other site')} {verb(others, 'stands', 'stand')} out too."
             )
-        yield Sighting(list(names), len(names), message)
+        yield Sighting(list(names), len(names), message, chart=chart)
 
 
 def _uneven_gaps(
@@ -99,6 +101,7 @@ RULE = Rule(
         "differences and check calibration there. Never rescale the test set to hide them."
     ),
     look=look,
+    guidance=("TRIPOD+AI 16",),
     method=(
         "Values, spreads, levels and gaps are compared by rank and exact tests, at 1% over all "
         "columns and allowing for repeated subjects. The standardised difference must be 0.2 or "

@@ -33,6 +33,7 @@ RULE = Rule(
     ),
     fix="Keep one of each, and ask why they are equal. Give every column its own name.",
     look=look,
+    guidance=("TRIPOD+AI 9a",),
     method=(
         "Numbers must be equal in every row; categories may be renamed. The finding lists the "
         "copies with their originals, and counts the copies."

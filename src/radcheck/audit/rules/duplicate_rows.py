@@ -63,6 +63,7 @@ RULE = Rule(
         "Find how the copies arose, often by a join or a second export. Keep one, before any split."
     ),
     look=look,
+    guidance=("TRIPOD+AI 7",),
     method=(
         "Rows are one case if they share an id and every value, an image's checksum, or features "
         "too rare for two patients to share by chance. Different outcomes make it an error."

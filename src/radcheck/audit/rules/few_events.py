@@ -85,6 +85,8 @@ RULE = Rule(
         "the bootstrap in place of one split. Report intervals."
     ),
     look=look,
+    guidance=("TRIPOD+AI 10", "PROBAST 4.1"),
+    worse="fewer",
     method=(
         f"It asks for {_FEWEST_EVENTS} training events, {_EVENTS_PER_PARAMETER} for each parameter "
         f"of the stated predictors (without them, {_EVENTS_PER_COLUMN} for each that the table "

@@ -118,6 +118,8 @@ RULE = Rule(
         "window, start the clock after it, and weight for censoring within each group."
     ),
     look=look,
+    guidance=("TRIPOD+AI 8a", "PROBAST 3.4"),
+    worse="neither",
     method=(
         "Visits are compared by outcome, site and exposure among patients with about the same "
         "follow-up, and must differ by 20%. Censoring is compared by the log-rank test, and must "

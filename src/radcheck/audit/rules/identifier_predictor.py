@@ -77,6 +77,8 @@ RULE = Rule(
     ),
     fix="List the predictors by name, and leave identifiers out. Shuffle before splitting.",
     look=look,
+    guidance=("TRIPOD+AI 9a",),
+    worse="neither",
     method=(
         "An identifier is named like one, or counts the rows. It is an error among stated "
         "predictors, a warning if it spells a class or its order has an AUC of 0.65, and "

@@ -45,7 +45,7 @@ def look(study: Study) -> Iterator[Sighting]:
             int(waited.sum()),
             f"Of {is_exposed.sum()} rows where {group.description}, {waited.sum()} began after "
             f"time 0, so {share:.0%} of their follow-up could not end in the event.{ratios}",
-            int(seen.rows[waited][0]),
+            seen.rows[waited],
             Severity.ERROR if group.variable in study.declared_predictors else None,
         )
     if undated := int((is_exposed & np.isnan(start)).sum()):
@@ -65,6 +65,7 @@ RULE = Rule(
         "baseline predictors. Then waive the finding with that reason."
     ),
     look=look,
+    guidance=("TRIPOD+AI 6c", "PROBAST 2.3"),
     method=(
         "The landmark is the stated one, or the time by which three in four late exposures had "
         "begun. It is an error if the exposure is a stated predictor."

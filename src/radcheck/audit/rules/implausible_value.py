@@ -144,6 +144,7 @@ RULE = Rule(
         "is right, state the column's own limits under [[ranges]] in the study file."
     ),
     look=look,
+    guidance=("TRIPOD+AI 7",),
     method=(
         "A built-in table knows common measurements by name, and takes the unit from the median. "
         "Passing a limit that rests on experience is a warning, unless by half as much again. A "

@@ -18,9 +18,9 @@ def look(study: Study) -> Iterator[Sighting]:
             f"{each.name} holds {statistic}, {each.values[level]:.6g}, in {counted(n, 'row')}"
             for (each, (level, statistic)), n in zip(found, counts, strict=True)
         )
-        first_row = min(int((each.codes == level).argmax()) for each, (level, _) in found)
+        rows = np.any([each.codes == level for each, (level, _) in found], axis=0)
         message = f"{places}."
-        yield Sighting([each.name for each, _ in found], sum(counts), message, first_row)
+        yield Sighting([each.name for each, _ in found], sum(counts), message, rows)
 
 
 def _filled_in(variable: Variable) -> tuple[int, str] | None:
@@ -85,6 +85,7 @@ RULE = Rule(
     ),
     fix="Make these cells missing again, and impute inside each training fold.",
     look=look,
+    guidance=("TRIPOD+AI 11", "PROBAST 4.4"),
     method=(
         "The value must equal the mean of the other rows to its last digit, or split them in "
         "half. It must also be over twice as common as any other, or have digits that they lack."

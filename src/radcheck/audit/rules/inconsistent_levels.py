@@ -26,7 +26,7 @@ _SYNONYMS = (
 
 
 def look(study: Study) -> Iterator[Sighting]:
-    columns, count, examples, first_rows = [], 0, [], []
+    columns, count, examples, rows = [], 0, [], np.zeros(study.table.rows, dtype=bool)
     for column in study.undeclared(RULE.id):
         variable = study.variables[column.name]
         if variable.kind is Kind.CATEGORY and column.name not in study.identifiers:
@@ -35,7 +35,7 @@ def look(study: Study) -> Iterator[Sighting]:
             strays = [code for group in alike for code in group[1:]]
             columns.append(column.name)
             count += int(column.counts[strays].sum())
-            first_rows.append(int(np.isin(column.codes, strays).argmax()))
+            rows |= np.isin(column.codes, strays)
             cells = Levels(
                 tuple(t or "" for t in column.distinct_texts.to_pylist()),
                 column.codes.astype(np.intp),
@@ -43,7 +43,7 @@ def look(study: Study) -> Iterator[Sighting]:
             examples.append(f"{column.name} ({level_names(study, cells, alike[0], column=column)})")
     if columns:
         message = f"One level is spelled in several ways in {listed(examples)}."
-        yield Sighting(columns, count, message, min(first_rows))
+        yield Sighting(columns, count, message, rows)
 
 
 def _one_level_each(column: Column) -> list[list[int]]:
@@ -101,6 +101,7 @@ RULE = Rule(
     ),
     fix="Map every spelling to one, and declare the levels in a schema so that a new one fails.",
     look=look,
+    guidance=("TRIPOD+AI 7", "PROBAST 4.2"),
     method=(
         "Spellings are one level if they differ in case or spacing, are synonyms for yes, no, a "
         "sex or a side, or are a rare one-letter slip in a long word. The count leaves out each "

@@ -2,6 +2,7 @@ from collections.abc import Iterator
 
 from radcheck.audit import design
 from radcheck.audit.association import Shares
+from radcheck.audit.charting import gap_map, gaps_of
 from radcheck.audit.design import Group
 from radcheck.audit.phrases import lacking, listed
 from radcheck.audit.proxies import dates_the_outcome
@@ -33,14 +34,16 @@ def look(study: Study) -> Iterator[Sighting]:
             f"{group.description}, and {gaps.outside} of {gaps.rest} others"
             for each, group, gaps in found
         )
-        worst, _, gaps = found[0]
+        worst, group, gaps = found[0]
+        sides = {group.description: group.contrast.group, "Other rows": group.contrast.others}
         reveals = gaps.apart >= (_REVEALS_AS_A_PREDICTOR if study.plan.predictors else _REVEALS)
         yield Sighting(
             [each.name for each, _, _ in found],
             sum(each.gaps for each, _, _ in found),
             f"Gaps go with the outcome: {listed(texts, by='; ')}.",
-            int((worst.sourced & (worst.codes < 0)).argmax()),
+            worst.sourced & (worst.codes < 0),
             Severity.ERROR if reveals else None,
+            chart=gap_map(gaps_of([each for each, _, _ in found]), sides),
         )
 
 
@@ -58,6 +61,7 @@ RULE = Rule(
         "of prediction, leave it out of the predictors."
     ),
     look=look,
+    guidance=("TRIPOD+AI 11", "PROBAST 4.4"),
     method=(
         "Fisher's exact test at 1% over all columns and classes, and Cohen's h of at least 0.3. It "
         "is an error if the gaps give the outcome, or nearly do for a stated predictor."

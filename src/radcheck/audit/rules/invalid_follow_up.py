@@ -98,6 +98,7 @@ RULE = Rule(
         "coded 0 or 1. Take the last contact from the latest record of any kind."
     ),
     look=look,
+    guidance=("TRIPOD+AI 8a", "PROBAST 4.6"),
     method=(
         "Errors: a negative time, an undated event, times for events only, entry after exit, and "
         "a `dated` column past the exit. Warnings: a time of 0, a missing status or censoring "

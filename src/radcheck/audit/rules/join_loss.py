@@ -19,7 +19,7 @@ def look(study: Study) -> Iterator[Sighting]:
     if not study.linked:
         raise CannotAssess("List the tables to be joined under [[joins]] in a study file.")
     for link in study.linked:
-        source, key = link.table.file or "the joined table", [link.own_key.name]
+        source, key = link.source, [link.own_key.name]
         if not link.join.many:
             yield from in_rows(
                 key,
@@ -69,6 +69,7 @@ RULE = Rule(
         "refuses repeated keys and returns the rows that it lost. Report them."
     ),
     look=look,
+    guidance=("TRIPOD+AI 20a", "PROBAST 4.3"),
     method=(
         "Keys are compared as written. It is an error if they differ only in format, or repeat "
         "without `many = true`. Unused rows of the other table alone are a note."

@@ -5,11 +5,13 @@ import numpy as np
 
 from radcheck.audit import design
 from radcheck.audit.association import log_normal_tail
+from radcheck.audit.charting import reliability
 from radcheck.audit.modelling import fitting, with_limits
 from radcheck.audit.phrases import figure, listed
 from radcheck.audit.predictions import Scored, prediction_names, scored
 from radcheck.audit.rule import CannotAssess, Rule, Sighting, in_parts
 from radcheck.audit.study import Study
+from radcheck.charts import Chart
 from radcheck.findings import Severity
 from radcheck.reference.calibration import calibration
 from radcheck.reference.survival import cumulative_incidence
@@ -27,9 +29,16 @@ def _look_at(study: Study, name: str) -> Iterator[Sighting]:
     if not each.are_probabilities:
         raise CannotAssess(f"{each.name} does not hold probabilities between 0 and 1.")
     with fitting("The calibration of the predictions"):
-        faults = _binary(study, each) if each.time is None else _at_the_horizon(study, each)
+        faults, chart = (
+            _binary(study, each) if each.time is None else (_at_the_horizon(study, each), None)
+        )
     if faults:
-        yield Sighting([each.name], len(each.score), f"For {each.name}, {listed(faults, by='; ')}.")
+        yield Sighting(
+            [each.name],
+            len(each.score),
+            f"For {each.name}, {listed(faults, by='; ')}.",
+            chart=chart,
+        )
 
 
 def _is_off(study: Study, error: float, z: float, tests: int) -> bool:
@@ -38,7 +47,7 @@ def _is_off(study: Study, error: float, z: float, tests: int) -> bool:
     )
 
 
-def _binary(study: Study, each: Scored) -> list[str]:
+def _binary(study: Study, each: Scored) -> tuple[list[str], Chart]:
     event = each.cause == 1
     fit = calibration(event, np.clip(each.score, _NEARLY_CERTAIN, 1 - _NEARLY_CERTAIN))
     shift, slope, faults = fit.intercept, fit.slope, []
@@ -51,7 +60,7 @@ def _binary(study: Study, each: Scored) -> list[str]:
     ):
         how = "extreme" if slope.value < 1 else "timid"
         faults.append(f"the calibration slope is {with_limits(slope)}, so the risks are too {how}")
-    return faults
+    return faults, reliability(fit.predicted, fit.observed)
 
 
 def _at_the_horizon(study: Study, each: Scored) -> list[str]:
@@ -97,6 +106,8 @@ RULE = Rule(
         "on data that are not the test set."
     ),
     look=look,
+    guidance=("TRIPOD+AI 23a", "PROBAST 4.7"),
+    worse="neither",
     method=(
         "The odds, or the calibration slope, must be off by a factor of 1.25, at 1%. With "
         "follow-up, the cumulative incidence at the horizon is compared in all rows and in the "

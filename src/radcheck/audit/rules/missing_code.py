@@ -35,7 +35,7 @@ def _numbers(study: Study) -> Iterator[Sighting]:
             before, after = (figure(v[name].mean) for v in (study.as_written, study.variables))
             more += f"The mean of {name} is {before} as written, and {after} without codes."
         severity = Severity.ERROR if value in certain else Severity.WARNING
-        yield tally.sighting(f"The number {value:.12g}", more, severity)
+        yield tally.sighting(f"The number {value:.12g}", more, severity, about=f"{value:.12g}")
 
 
 def _labels(study: Study) -> Iterator[Sighting]:
@@ -65,6 +65,7 @@ RULE = Rule(
         "with missing_codes, or among the levels."
     ),
     look=look,
+    guidance=("TRIPOD+AI 11", "PROBAST 4.4"),
     method=(
         "A customary code counts if a gap sets it apart from the other values, so 999 beside 991 "
         "is a value. A 0 is an error in a measurement that the table of ranges knows, and a "

@@ -69,6 +69,7 @@ RULE = Rule(
     ),
     fix="Find each row's unit at its source, and convert the column to one unit before any split.",
     look=look,
+    guidance=("TRIPOD+AI 7", "PROBAST 2.1"),
     method=(
         "The logarithms of the values, or of the ratio of two lengths, must fall into two groups "
         "(or sites) a conversion factor apart. Where the groups touch, the count is an estimate. "

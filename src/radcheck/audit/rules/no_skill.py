@@ -57,6 +57,8 @@ RULE = Rule(
         "Then report the interval as it is; trying more models on these rows only finds luck."
     ),
     look=look,
+    guidance=("TRIPOD+AI 23a", "PROBAST 4.7"),
+    worse="neither",
     method=(
         "The 95% interval of the AUC (DeLong) or of Harrell's C holds 0.5, or the Brier skill is "
         "not above 0. An interval wholly below 0.5 is an error. With a split, only test rows count."

@@ -84,6 +84,8 @@ RULE = Rule(
         "beforehand, waive the finding and say why."
     ),
     look=look,
+    guidance=("TRIPOD+AI 9b", "PROBAST 2.3", "PROBAST 3.3"),
+    worse="neither",
     method=(
         "A column counts if it has an AUC of 0.95 or 90% agreement alone, has a level that "
         "implies the outcome, is a date filled for one class, or is the length of follow-up. "

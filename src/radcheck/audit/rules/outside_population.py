@@ -38,7 +38,7 @@ def look(study: Study) -> Iterator[Sighting]:
                 f"{children.sum()} of {known.sum()} patients "
                 f"{'is' if children.sum() == 1 else 'are'} under {_ADULT} by {age.name}, "
                 f"in a cohort of adults with median age {age.median:.0f}.",
-                int(children.argmax()),
+                children,
             )
     if open_:
         raise CannotAssess(" ".join(open_))
@@ -59,6 +59,7 @@ RULE = Rule(
         "how many were excluded."
     ),
     look=look,
+    guidance=("TRIPOD+AI 6b", "PROBAST 1.2"),
     method=(
         "Breaking a condition of `population` is an error. Unless one is about age, patients under "
         "18 are a warning if they are at most a tenth of the rows."

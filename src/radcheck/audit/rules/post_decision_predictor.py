@@ -34,6 +34,7 @@ RULE = Rule(
     ),
     fix="Leave the predictor out, or state a later decision and claim no more than that.",
     look=look,
+    guidance=("TRIPOD+AI 9b", "PROBAST 2.3"),
     method="When a column is known comes from the study file, or else from the schema.",
     example="""
         study["timeline"] = ["before treatment", "after treatment"]

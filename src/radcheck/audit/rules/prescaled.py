@@ -68,6 +68,7 @@ RULE = Rule(
     ),
     fix="Go back to the raw values, and put the scaler in a pipeline that sees training rows only.",
     look=look,
+    guidance=("TRIPOD+AI 12b", "PROBAST 4.8"),
     method=(
         "The mean and SD must be 0 and 1 far more exactly than a sample's are. With a split it is "
         "an error; scaling by the training rows alone passes."

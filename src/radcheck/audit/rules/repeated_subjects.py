@@ -41,7 +41,7 @@ def look(study: Study) -> Iterator[Sighting]:
             f"{repeated.sum()} rows share {shared} of {study.id.name}"
             f"{', with only a suffix to tell them apart' * found.by_stem}, so {sizes.sum()} rows "
             f"hold only {len(sizes)} subjects.{worth}",
-            int(repeated.argmax()),
+            repeated,
         )
     if nameless := int(((found.codes < 0) & study.variables[study.id.name].sourced).sum()):
         raise CannotAssess(f"{study.id.name} is missing in {counted(nameless, 'row')}.")
@@ -60,6 +60,7 @@ RULE = Rule(
         "what a row is with `unit` in the study file, or with unique_key in a schema."
     ),
     look=look,
+    guidance=("TRIPOD+AI 12a", "PROBAST 4.6"),
     method=(
         "S12_1 and S12_2 are one subject if stems have four rows or fewer, if the suffixes read "
         "like sides or visits, or if the rows of a stem are alike. Otherwise 12 may be a site."

@@ -90,9 +90,9 @@ def _broken_check(error: SchemaError, study: Study) -> Sighting:
     indexes: Any = cases["index"] if isinstance(cases, pd.DataFrame) and "index" in cases else []
     rows = np.unique(pd.to_numeric(pd.Series(indexes), errors="coerce").dropna())
     if not len(rows):
-        return Sighting(columns, study.table.rows, f"{subject}: {name} fails.")
+        return Sighting(columns, study.table.rows, f"{subject}: {name} fails.", about=name)
     message = f"{subject}: {name} fails in {counted(len(rows), 'row')}."
-    return Sighting(columns, len(rows), message, int(rows[0]))
+    return Sighting(columns, len(rows), message, rows.astype(np.intp), about=name)
 
 
 RULE = Rule(
@@ -102,6 +102,7 @@ RULE = Rule(
     consequence="Code written for the declared data will meet values that it does not handle.",
     fix="Correct the data at their source or, if the new values are right, update the schema.",
     look=look,
+    guidance=("TRIPOD+AI 7",),
     method="Each check that fails is one finding. No cell is quoted.",
     example="""
         data = data.rename(columns={"days_observed": "time", "died": "event"})

@@ -76,6 +76,8 @@ RULE = Rule(
         "that knows the site alone. Fit any harmonisation on training rows only."
     ),
     look=look,
+    guidance=("TRIPOD+AI 12d",),
+    worse="neither",
     method=(
         "Each site of 10 rows or more is set against the rest, at 1% over all of them. It needs a "
         "standardised difference of 0.2 or, with follow-up, a log-rank hazard ratio of 1.3. "

@@ -41,7 +41,7 @@ def look(study: Study) -> Iterator[Sighting]:
             int(seen.sum()),
             f"{seen.sum()} of {held_out.sum()} test rows match a row of another part: "
             f"{listed(f'{count} {way}' for way, count in counts.items())}. {doubt}".strip(),
-            int(seen.argmax()),
+            seen,
             Severity.WARNING if doubt else None,
         )
     if column is None:
@@ -109,6 +109,7 @@ RULE = Rule(
     ),
     fix="Give each patient one id, and split by it, so that all of a patient's rows stay together.",
     look=look,
+    guidance=("TRIPOD+AI 12a", "PROBAST 4.8"),
     method=(
         "One match is enough. Ids match whatever their case, separators, leading zeros, stock "
         "prefix or visit suffix; under another prefix, only if the records agree too. Without an "

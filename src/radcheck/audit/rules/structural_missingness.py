@@ -4,6 +4,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from radcheck.audit.applicability import Structure, structures
+from radcheck.audit.charting import gap_map
 from radcheck.audit.phrases import level_names, listed
 from radcheck.audit.rule import Rule, Sighting
 from radcheck.audit.study import Study
@@ -37,6 +38,8 @@ def look(study: Study) -> Iterator[Sighting]:
             where = f"where {driver} starts in one way, and in {outside[0]} where it does not"
         else:
             where = f"where {driver} is {inside[1]}, and in {outside[0]} where it is {outside[1]}"
+        explained = np.append(found.explaining, False)[found.levels.codes]
+        label = "One prefix" if found.driver is study.id else f"{driver} is {inside[1]}"
         yield Sighting(
             columns=[*names, driver],
             count=sum(int(each.absent.sum()) * len(some) for each, some in alike),
@@ -44,7 +47,11 @@ def look(study: Study) -> Iterator[Sighting]:
                 f"{listed(names)} {'are' if names[1:] else 'is'} {absence} "
                 f"in {inside[0]} rows {where}."
             ),
-            first_row=int(found.absent.argmax()),
+            rows=found.absent,
+            chart=gap_map(
+                {name: each.absent for each, some in alike for name in some},
+                {label: explained, "Other rows": ~explained},
+            ),
         )
 
 
@@ -73,6 +80,8 @@ RULE = Rule(
         "field. Declare it in a schema with not_applicable_when or missing_when."
     ),
     look=look,
+    guidance=("TRIPOD+AI 11", "PROBAST 4.4"),
+    worse="neither",
     method=(
         "Every category of up to 12 levels is tried, and the prefix of the id. A pattern counts "
         "only if chance is unlikely to give it anywhere in the table."

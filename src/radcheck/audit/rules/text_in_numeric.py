@@ -32,7 +32,7 @@ def look(study: Study) -> Iterator[Sighting]:
                 what = f"The text '{texts[code]}'"
             tallies[spelled.setdefault(what.casefold(), what)].add(column, [code])
     for what, tally in tallies.items():
-        yield tally.sighting(what)
+        yield tally.sighting(what, about=what.partition("'")[2][:-1].casefold())
 
 
 RULE = Rule(
@@ -48,6 +48,7 @@ RULE = Rule(
         "Then declare the text with allowed_sentinels in a schema."
     ),
     look=look,
+    guidance=("TRIPOD+AI 7", "TRIPOD+AI 11"),
     method=(
         "A column holds numbers if they outnumber its words. A 'not applicable' that another "
         "column explains is left to structural-missingness."

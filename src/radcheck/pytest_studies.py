@@ -1,0 +1,68 @@
+"""A study file as tests, one for each rule. The plugin imports this only when asked to."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+import pytest
+
+from radcheck.audit.accepting import STALE
+from radcheck.audit.assembly import assemble
+from radcheck.audit.defaults import project_defaults
+from radcheck.audit.plan import load_plan
+from radcheck.audit.run import all_rules, examine
+from radcheck.errors import AuditFailure, InputError
+from radcheck.report.audits import as_report
+from radcheck.report.model import Report
+from radcheck.report.terminal import paragraph
+from radcheck.report.text import findings_text
+
+
+class StudyFile(pytest.File):
+    def collect(self) -> Iterator[pytest.Item]:
+        try:
+            self.defaults = project_defaults(self.path.parent)
+            self.plan = load_plan(self.path, {}, self.defaults.settings)
+            rules = all_rules(self.plan.rules)
+        except InputError as error:
+            raise self.CollectError(paragraph(str(error))) from None
+        for rule in (*rules, STALE.id):
+            yield RuleItem.from_parent(self, name=rule)
+
+    @cached_property
+    def report(self) -> Report | InputError:
+        """The audit runs once in each process, when its first rule does."""
+        try:
+            return as_report(examine(assemble(self.plan)), self.defaults.fail_on)
+        except InputError as error:
+            return error
+
+
+class RuleItem(pytest.Item):
+    def runtest(self) -> None:
+        assert isinstance(self.parent, StudyFile)
+        if isinstance(report := self.parent.report, InputError):
+            raise AuditFailure(paragraph(str(report)))
+        own = [group for group in report.grouped() if group[0].rule == self.name]
+        text = "\n\n".join(findings_text(report, group) for group in own)
+        if any(report.is_failure(group[0]) for group in own):
+            raise AuditFailure(text)
+        if own:
+            # On the report, where the plugin finds it even when another process ran the test.
+            self.user_properties.append(("radcheck_findings", text))
+        for each in report.not_assessed:
+            if each.rule == self.name:
+                pytest.skip(f"Not assessed. {paragraph(each.reason, indent=0)}")
+        for waived in report.waived if not own else ():
+            if waived.finding.rule == self.name:
+                pytest.xfail(f"Waived. {paragraph(waived.reason, indent=0)}")
+
+    def repr_failure(self, excinfo: Any, style: Any = None) -> Any:
+        if isinstance(excinfo.value, AuditFailure):
+            return str(excinfo.value)
+        return super().repr_failure(excinfo, style)
+
+    def reportinfo(self) -> tuple[Any, int, str]:
+        return self.path, 0, f"{self.path.name}: {self.name}"

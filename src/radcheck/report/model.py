@@ -1,0 +1,89 @@
+"""The one model that every renderer reads, whichever command it comes from."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+from typing import Any
+
+from radcheck.findings import Cohort, Finding, Location, NotAssessed, Severity, Waived
+
+
+@dataclass(frozen=True)
+class About:
+    """What a rule or property is, apart from any finding."""
+
+    summary: str
+    guidance: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Figures:
+    title: str
+    explanation: str
+    headings: tuple[str, ...]
+    rows: tuple[tuple[str, ...], ...]
+
+
+@dataclass(frozen=True)
+class Report:
+    title: str
+    subject: str
+    """What was checked, in a line."""
+    findings: Sequence[Finding]
+    """Worst first."""
+    passed: Sequence[str]
+    not_assessed: Sequence[NotAssessed]
+    about: Mapping[str, About]
+    data: Callable[[], dict[str, Any]]
+    """The command's own JSON."""
+    text: Callable[[], str] | None = None
+    """The command's own layout for a terminal, if a list of findings would not do."""
+    fail_on: Severity = Severity.ERROR
+    verdict: str | None = None
+    """In place of the count of findings."""
+    waived: Sequence[Waived] = ()
+    location: Location = field(default_factory=Location)
+    """For the formats that need a place for every finding."""
+    cohort: Cohort | None = None
+    figures: Sequence[Figures] = ()
+    inputs: Sequence[str] = ()
+    command: str = ""
+
+    def is_failure(self, finding: Finding) -> bool:
+        return finding.severity.rank <= self.fail_on.rank
+
+    @property
+    def fails(self) -> bool:
+        return any(map(self.is_failure, self.findings))
+
+    @property
+    def one_line(self) -> str:
+        counts = Counter(finding.severity for finding in self.findings)
+        tally = ", ".join(f"{counts[each]} {each}{'s' * (counts[each] != 1)}" for each in Severity)
+        return self.verdict or (
+            f"{'FAILED' if self.fails else 'No failure'}. Findings: {tally}. "
+            f"Rules not assessed: {len(self.not_assessed)}."
+        )
+
+    def grouped(self) -> Iterator[list[Finding]]:
+        """Findings of one rule and severity, which share a consequence and a repair."""
+        for _, group in groupby(self.findings, lambda each: (each.severity, each.rule)):
+            yield list(group)
+
+    def unassessed_by_reason(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for each in self.not_assessed:
+            found.setdefault(each.reason, []).append(each.rule)
+        return found
+
+    def seen(self, finding: Finding) -> str:
+        """The message, and where it first shows."""
+        place = finding.location
+        if place.row is None:
+            return finding.message
+        line = f" (line {place.line})" if place.line else ""
+        elsewhere = "" if place.file in (None, self.location.file) else f" of {place.file}"
+        return f"{finding.message} First in row {place.row}{line}{elsewhere}."

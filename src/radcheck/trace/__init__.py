@@ -1,0 +1,1 @@
+"""Find leakage in other people's code."""
