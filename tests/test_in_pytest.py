@@ -13,7 +13,7 @@ from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.model_selection import GridSearchCV, GroupKFold, KFold
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import FunctionTransformer, StandardScaler, TargetEncoder
+from sklearn.preprocessing import FunctionTransformer, RobustScaler, StandardScaler, TargetEncoder
 
 from radcheck.errors import AuditFailure
 from radcheck.files import shipped
@@ -22,6 +22,7 @@ from radcheck.testing import assert_audit_passes, assert_no_leakage, assert_no_o
 rng = np.random.default_rng(0)
 X = pd.DataFrame(rng.normal(5, 2, (120, 12))).add_prefix("f")
 y = pd.Series(X["f0"] + rng.normal(0, 2, 120) > 5).astype(int)
+SELECTED = FrozenEstimator(SelectKBest(k=5).fit(X, y))
 
 
 class LooksUpLabels(TransformerMixin, BaseEstimator):
@@ -58,6 +59,10 @@ def test_an_honest_pipeline_passes(steps):
         (FunctionTransformer(lambda X: X - X.mean()), "leak-preprocessing"),
         (FunctionTransformer(lambda X: X.rank(pct=True)), "leak-preprocessing"),
         (LooksUpLabels(), "leak-selection"),
+        (make_pipeline(SELECTED), "leak-selection"),
+        (make_column_transformer((SELECTED, list(X))), "leak-selection"),
+        (FunctionTransformer(SELECTED.estimator.transform), "leak-selection"),
+        (FunctionTransformer(lambda X: X.mask(X > 11).fillna(X.mean())), "leak-preprocessing"),
     ],
 )
 def test_a_leaking_step_fails(step, rule):
@@ -74,8 +79,47 @@ def test_leaks_around_the_pipeline():
         assert_no_leakage(LogisticRegression(), StandardScaler().fit_transform(X), y)
 
 
+def test_leaks_that_hide_in_a_search_a_forest_or_copied_rows():
+    search = GridSearchCV(make_pipeline(SELECTED, Ridge()), {"ridge__alpha": [1, 2]})
+    for model in (search, FrozenEstimator(RandomForestClassifier(30).fit(X, y))):
+        with pytest.raises(AuditFailure, match="leak-selection"):
+            assert_no_leakage(model, X, y)
+    assert_no_leakage(
+        FrozenEstimator(RandomForestClassifier(30).fit(X[60:], y[60:])), X[:60], y[:60]
+    )
+    rows = np.r_[0:120, 0:20]
+    with pytest.raises(AuditFailure, match="have a training copy"):
+        assert_no_leakage(Ridge(), X.iloc[rows], y.iloc[rows])
+    assert_no_leakage(Ridge(), X.iloc[rows].round(), y.iloc[rows])
+    with pytest.raises(AuditFailure, match="median 0 and IQR 1"):
+        assert_no_leakage(Ridge(), RobustScaler().fit_transform(X), y)
+
+
+def test_a_failure_shows_no_rows(pytester):
+    pytester.makepyfile(
+        """
+        import pandas as pd, pytest
+        from sklearn.linear_model import Ridge
+        from radcheck.testing import assert_no_leakage, assert_no_overlap
+
+        @pytest.fixture
+        def cohort():
+            return pd.DataFrame({"id": [f"MRN{770000 + n}" for n in range(20)], "y": range(20)})
+
+        def test_split(cohort):
+            assert_no_overlap(cohort[:12], cohort[8:], id="id")
+
+        def test_model(cohort):
+            assert_no_leakage(Ridge(), cohort, cohort["y"])
+        """
+    )
+    result = pytester.runpytest()
+    result.assert_outcomes(failed=2)
+    assert "MRN77" not in str(result.stdout)
+
+
 def test_overlap_between_lists_of_ids():
-    assert_no_overlap(["case_001", "case_002"], [3, 4])
+    assert_no_overlap({"case_001", "case_002"}, [3, 4])
     with pytest.raises(AuditFailure, match="1 of 2 test rows"):
         assert_no_overlap(["case_001", "case_002"], [2, 3])
 

@@ -3,6 +3,7 @@
 import hashlib
 import importlib.util
 import os
+import re
 import sys
 import traceback
 from pathlib import Path
@@ -38,6 +39,22 @@ def write_atomically(path: Path, text: str, *, private: bool = False) -> None:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"Could not write {path}: {error.strerror}.") from None
+
+
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def provenance_beside(table: Path) -> Path:
+    return table.with_suffix(".provenance.json")
+
+
+def spreadsheet_text(text: str) -> str:
+    """A spreadsheet runs a cell that starts like a formula, even in quotes."""
+    is_formula = text.lstrip()[:1] in tuple("=+-@＝＋－＠")
+    is_number = re.fullmatch(r"[+-][\d.,]+([eE][+-]?\d+)?", text.strip())
+    return f"'{text}" if is_formula and not is_number else text
 
 
 def import_file(path: Path) -> ModuleType:

@@ -68,6 +68,10 @@ class NotAssessed:
     reason: str
 
 
+IN_THE_BASELINE = "It is in the baseline."
+"""The reason of a finding that is not accepted, only known."""
+
+
 @dataclass(frozen=True)
 class Waived:
     """A finding that the study accepts, and why."""

@@ -10,6 +10,7 @@ from typing import Any
 
 import pytest
 
+from radcheck.errors import RadcheckError
 from radcheck.report.terminal import score_table
 
 
@@ -20,16 +21,30 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
-    if file_path.name != "study.toml" and not file_path.name.endswith(".study.toml"):
+    if file_path.suffix != ".toml" or file_path.name in ("pyproject.toml", "lab.toml"):
         return None
-    config = parent.config
-    if not (
-        config.option.radcheck or config.getini("radcheck") or parent.session.isinitpath(file_path)
-    ):
+    asked = parent.config.option.radcheck or parent.config.getini("radcheck")
+    is_a_study = f".{file_path.name}".endswith(".study.toml")
+    if asked and not is_a_study:
+        from radcheck.audit.defaults import project_defaults
+
+        named = project_defaults(file_path.parent).study
+        is_a_study = named is not None and named.resolve() == file_path.resolve()
+    if sum(map(bool, (asked, is_a_study, parent.session.isinitpath(file_path)))) < 2:
         return None
     from radcheck.pytest_studies import StudyFile
 
     return StudyFile.from_parent(parent, path=file_path)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(call: pytest.CallInfo[None]) -> Generator[None, Any, Any]:
+    report = yield
+    if call.excinfo and call.excinfo.errisinstance(RadcheckError):
+        # pytest would print the test's arguments, which are patients' rows.
+        for entry in getattr(getattr(report.longrepr, "reprtraceback", None), "reprentries", ()):
+            entry.reprfuncargs = None
+    return report
 
 
 # Outermost wrapper, so that this comes after pytest's own list of failures.

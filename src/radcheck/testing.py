@@ -1,6 +1,6 @@
 """Assertions for pytest. A failure reads like a report, and shows none of radcheck's frames."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Set
 from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar
@@ -50,6 +50,7 @@ def assert_no_overlap(train: Any, test: Any, *, id: str | None = None) -> None:
     import numpy as np
     import pandas as pd
 
+    train, test = (sorted(e, key=str) if isinstance(e, Set) else e for e in (train, test))
     if id is None:
         if any(isinstance(each, str | Path) or np.ndim(each) != 1 for each in (train, test)):
             raise InputError("Name the column that identifies a patient, as in id='patient'.")
@@ -72,7 +73,19 @@ def assert_no_leakage(
 
     from radcheck.trace.pipelines import probe_pipeline
 
-    _judge(probe_pipeline(estimator, X, y, cv, groups), Severity.ERROR, ())
+    result: AuditResult | InputError
+    try:
+        result = probe_pipeline(estimator, X, y, cv, groups)
+    except InputError as error:
+        result = InputError(str(error))
+    except Exception as error:
+        # Its message and its frames would quote patients' rows.
+        result = InputError(
+            f"The estimator raised {type(error).__name__}. Run cross_val_score on it to see why."
+        )
+    if isinstance(result, InputError):
+        raise result
+    _judge(result, Severity.ERROR, ())
     if isinstance(X, pd.DataFrame | np.ndarray) and X.ndim == 2:
         assert_audit_passes(pd.DataFrame(X), select="prescaled", fail_on="warning")
 

@@ -152,3 +152,30 @@ def test_the_actions_script_passes_its_inputs_as_words(save, tmp_path):
     assert (done.returncode, done.stdout[:36]) == (1, "::error title=radcheck missing-code,")
     assert "missing-code" in Path("summary").read_text("utf-8")
     assert not Path("x").exists()
+
+
+def test_the_projects_settings_neither_hide_a_selected_rule_nor_get_skipped(cli, save):
+    save(marker=[">=90"])
+    Path("s.toml").write_text('format = 1\npopulation = ["age > 200"]')
+    Path("pyproject.toml").write_text('[tool.radcheck]\nstudy="s.toml"\nignore=["censored-value"]')
+    assert found(cli, "data.csv", "--select", "censored-value") == ["censored-value"]
+    assert "outside-population" in found(cli, "data.csv")
+    assert "No rule could be assessed" in cli("audit", "data.csv", "--select", "no-skill").err
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.json", '[{"id": 1, "age": 2}]'),
+        ("a.txt", "# About\nid\tage\n1\t2\n3\t4\n"),
+        ("a.json", '{\n  "format": 1,\n  "baseline": []\n}'),
+    ],
+)
+def test_a_report_replaces_only_a_report(cli, save, name, text):
+    save()
+    Path(name).write_text(text)
+    assert "is no report" in cli("audit", "data.csv", "--also", name).err
+    assert Path(name).read_text() == text
+    Path(name).unlink()
+    assert [cli("audit", "data.csv", "--output", name).err for _ in range(2)] == ["", ""]
+    assert Path(name).read_text().startswith("{") == name.endswith(".json")

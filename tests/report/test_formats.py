@@ -205,7 +205,7 @@ def strict(schema):
     ],
     ids=["audit", "wrong", "unrepeatable", "right", "lab", "reproduce"],
 )
-def test_every_command_has_every_format(cli, write, command, status):
+def test_every_command_has_every_format(request, cli, write, command, status):
     if command[0] == "reproduce":
         command = [*command, shared("data/public/tcga_coadread")]
     write(
@@ -220,7 +220,9 @@ def test_every_command_has_every_format(cli, write, command, status):
     assert result.status == status
     jsonschema.validate(json.loads(Path("r.json").read_text()), strict(SCHEMA))
     junit = JUnitXml.fromfile("r.xml")
-    assert (junit.failures > 0, junit.tests) == (status == 1, sum(len(list(s)) for s in junit))
+    assert junit.tests == sum(len(list(suite)) for suite in junit)
+    # `reproduce` exits with 0 whenever it ran, but a figure that disagrees has not passed.
+    assert (junit.failures > 0) == (status == 1 or "reproduce" in request.node.name)
     (sarif,) = Sarif.model_validate_json(Path("r.sarif").read_text()).runs
     assert {each.rule_id for each in sarif.results} == {rule.id for rule in sarif.tool.driver.rules}
     assert sarif.results or not status

@@ -10,7 +10,7 @@ from radcheck.audit.baseline import Entry
 from radcheck.audit.phrases import listed
 from radcheck.audit.plan import Waiver
 from radcheck.audit.rule import Rule
-from radcheck.findings import AuditResult, Finding, Location, Severity, Waived
+from radcheck.findings import IN_THE_BASELINE, AuditResult, Finding, Location, Severity, Waived
 
 STALE = Rule(
     id="stale-waiver",
@@ -65,7 +65,7 @@ def with_baseline(
     reasons: list[str | None] = []
     for finding in result.findings:
         options = [entry for entry in left if covers(entry, finding)]
-        reasons.append("It is in the baseline." if options else None)
+        reasons.append(IN_THE_BASELINE if options else None)
         if options:
             left.remove(
                 min(options, key=lambda e: (-e.severity.rank, abs(e.count - finding.count)))

@@ -27,7 +27,7 @@ _STOCK_WORD = re.compile(
     "|clotted|failed|error|invalid|high|low|normal|negative|positive|trace|undetectable|detected"
     r"|other|see|notes?|cancelled|withdrew|ongoing|inf|m|f|male|female|\d\d?"
 )
-_LIKE_AN_IDENTIFIER = re.compile(r"\d{5}|\d{3}[- ]\d{3}|@|\d+[-/.]\w+[-/.]\d+")
+_LIKE_AN_IDENTIFIER = re.compile(r"\d{5}|\d{3}[- ]\d{3}|@|\d+[-/.]\w+[-/.]\d+|\d+ \d+ \d+")
 
 
 def could_identify(text: str) -> bool:

@@ -189,15 +189,24 @@ def load_plan(
     """The study's settings, with those given directly taking precedence."""
     given = {name: value for name, value in settings.items() if value is not None}
     if study is None or isinstance(study, Mapping):
-        return _validated({**(defaults or {}), **(study or {}), **given})
+        return _validated(_layered(defaults or {}, study or {}, given))
     try:
         stated = _read(Path(study))
         _validated(stated)
     except InputError as error:
         raise InputError(f"{study}: {error}") from None
-    plan = _validated({**(defaults or {}), **stated, **given})
+    plan = _validated(_layered(defaults or {}, stated, given))
     plan._file = os.fspath(study)
     return plan
+
+
+def _layered(*layers: Mapping[str, Any]) -> dict[str, Any]:
+    merged: dict[str, Any] = {}
+    for layer in layers:
+        if layer.get("select"):
+            merged.pop("ignore", None)  # A rule that is asked for by name runs.
+        merged |= layer
+    return merged
 
 
 def read_toml(path: Path) -> dict[str, Any]:

@@ -15,7 +15,6 @@ from radcheck.cli.output import (
 from radcheck.errors import InputError
 from radcheck.files import write_atomically
 from radcheck.findings import Severity
-from radcheck.report.formats import Format
 
 
 class Decimal(StrEnum):
@@ -108,7 +107,7 @@ def audit(
             case_sensitive=False, help="The least severity that exits with 1. [default: error]"
         ),
     ] = None,
-    form: FormatOption = Format.TEXT,
+    form: FormatOption = None,
     output: OutputOption = None,
     also: AlsoOption = None,
     export_rows: Annotated[
@@ -126,8 +125,7 @@ def audit(
     from radcheck.report.progress import status
 
     defaults = project_defaults(Path())
-    if data is None and study is None:
-        study = defaults.study or next(Path().glob("study.toml"), None)
+    study = study or defaults.study or (None if data else next(Path().glob("study.toml"), None))
     ours = ("study", "update_baseline", "fail_on", "form", "output", "also", "export_rows")
     plan = load_plan(study, _settings(context, *ours), defaults.settings)
     if update_baseline and plan.baseline is None:
@@ -149,6 +147,8 @@ def audit(
         )
     report = as_report(result, fail_on or defaults.fail_on)
     destinations.emit(report)
+    if not (result.findings or result.passed or result.waived):
+        raise InputError("No rule could be assessed in full.")
     raise typer.Exit(int(report.fails))
 
 

@@ -13,7 +13,6 @@ from radcheck.cli.output import (
     keep_hypothesis_out_of_the_working_directory,
 )
 from radcheck.errors import unknown
-from radcheck.report.formats import Format
 
 
 def verify(
@@ -25,7 +24,7 @@ def verify(
         typer.Option(metavar="NAME=VALUE", help="A convention, as in ties=breslow."),
     ] = None,
     seed: Annotated[int, typer.Option(help="Chooses the generated cases.")] = 0,
-    form: FormatOption = Format.TEXT,
+    form: FormatOption = None,
     output: OutputOption = None,
     also: AlsoOption = None,
 ) -> None:

@@ -21,16 +21,18 @@ app = typer.Typer(help="List, start and grade labs.", no_args_is_help=True)
 
 
 @app.command("list")
-def list_labs(form: FormatOption = Format.TEXT, output: OutputOption = None) -> None:
+def list_labs(form: FormatOption = None, output: OutputOption = None) -> None:
     """List the labs."""
     from radcheck.grading.lab import built_in_labs
 
     labs = built_in_labs().values()
-    if form not in (Format.TEXT, Format.JSON):
+    destinations = Destinations(form, output)
+    destinations.check([])
+    if (form := destinations.form) not in (Format.TEXT, Format.JSON):
         raise InputError("The list of labs comes as text or json.")
     data = {"labs": [lab.model_dump(include={"name", "title", "objectives"}) for lab in labs]}
     text = "\n".join(f"{lab.name:<18}{lab.title}" for lab in labs)
-    Destinations(form, output).write(as_json(data) if form is Format.JSON else text)
+    destinations.write(as_json(data) if form is Format.JSON else text)
 
 
 @app.command()
@@ -47,7 +49,7 @@ def start(lab: str, folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> N
 def check(
     context: typer.Context,
     folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path(),
-    form: FormatOption = Format.TEXT,
+    form: FormatOption = None,
     output: OutputOption = None,
     also: AlsoOption = None,
 ) -> None:

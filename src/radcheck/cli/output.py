@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import os
+import re
 import shlex
 import sys
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -14,12 +16,17 @@ import typer
 
 from radcheck.errors import InputError
 from radcheck.files import write_atomically
-from radcheck.report.formats import Format, format_of, render
+from radcheck.report.formats import BY_SUFFIX, Format, format_of, render
 
 if TYPE_CHECKING:
     from radcheck.report.model import Report
 
-FormatOption = Annotated[Format, typer.Option("--format", case_sensitive=False)]
+FormatOption = Annotated[
+    Format | None,
+    typer.Option(
+        "--format", case_sensitive=False, help="By default as --output's suffix, or text."
+    ),
+]
 OutputOption = Annotated[Path | None, typer.Option(help="Write the report to this file.")]
 AlsoOption = Annotated[
     list[Path] | None,
@@ -32,9 +39,14 @@ _ABOUT_OUTPUT = ("--output", "--also", "--format", "--export-rows")
 
 @dataclass(frozen=True)
 class Destinations:
-    form: Format
+    chosen: Format | None
     output: Path | None
     also: Sequence[Path] | None = None
+
+    @property
+    def form(self) -> Format:
+        suffix = self.output.suffix.lower() if self.output else ""
+        return self.chosen or BY_SUFFIX.get(suffix, Format.TEXT)
 
     def check(self, inputs: Iterable[Path], *others: Path | None) -> None:
         """Before the work is done. `others` are further files that the command will write."""
@@ -47,7 +59,9 @@ class Destinations:
             for each in inputs if path.exists() else ():
                 if path.samefile(each):
                     raise InputError(f"Writing {path} would overwrite the input {each}.")
-            if path in reports and path.suffix.lower() in _HOLDS_DATA and path.exists():
+            if not path.parent.is_dir():
+                raise InputError(f"Could not write {path}: its folder does not exist.")
+            if path in reports and path.is_file() and _holds_data(path):
                 raise InputError(f"{path} exists and is no report, so it is left as it is.")
         if len({path.resolve() for path in written}) < len(written):
             raise InputError("Two outputs would be written to one file.")
@@ -67,6 +81,21 @@ class Destinations:
             print(coloured(text))
         else:
             print(text)
+
+
+def _holds_data(path: Path) -> bool:
+    """Tables also come as .txt and .json, the suffixes of two kinds of report."""
+    if path.suffix.lower() in _HOLDS_DATA:
+        return True
+    with suppress(OSError), path.open("rb") as file:
+        start = file.read(1 << 20).removeprefix(b"\xef\xbb\xbf").lstrip()
+        if start.startswith((b"[", b"{")):
+            is_report = re.match(rb'\{\s*"(format|\$schema|labs)"', start)
+            return b'"baseline": ' in start[:50] if is_report else start.count(b":") > 1
+        lines = [line for line in start.splitlines()[:-1] if line and line[:1] != b"#"][:20]
+        widths = ({line.count(mark) for line in lines} for mark in (b"\t", b",", b";", b"|"))
+        return len(lines) > 1 and any(len(each) == 1 and each != {0} for each in widths)
+    return False
 
 
 def _wants_colour() -> bool:

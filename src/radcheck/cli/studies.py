@@ -14,7 +14,6 @@ from radcheck.cli.output import (
 )
 from radcheck.errors import InputError
 from radcheck.findings import Location
-from radcheck.report.formats import Format
 
 if TYPE_CHECKING:
     from radcheck.studies.comparison import Reproduction
@@ -33,7 +32,7 @@ def kits19(
     figures: Annotated[Path | None, typer.Option(help="A folder to draw the plots in.")] = None,
     seed: Annotated[int, typer.Option(min=0, help="For the folds and simulations.")] = 0,
     jobs: Annotated[int, typer.Option(min=1, help="Processes for cross-validation.")] = 1,
-    form: FormatOption = Format.TEXT,
+    form: FormatOption = None,
     output: OutputOption = None,
     also: AlsoOption = None,
 ) -> None:
@@ -63,7 +62,7 @@ def colorectal(
         Path | None, typer.Option(help="A table of TCGA barcodes and mutation counts.")
     ] = None,
     seed: Annotated[int, typer.Option(min=0, help="Chooses the split.")] = 0,
-    form: FormatOption = Format.TEXT,
+    form: FormatOption = None,
     output: OutputOption = None,
     also: AlsoOption = None,
 ) -> None:

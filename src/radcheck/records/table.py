@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, field
@@ -101,6 +102,10 @@ class Table:
         if name in self._columns:
             return self._columns[name]
         alike = [column for column in self if column.name.casefold() == name.strip().casefold()]
+        if not alike and any(re.search(r"\d{5}", each) for each in list(self._columns)[:1]):
+            raise InputError(
+                f"There is no column {name!r}. If the first row is a patient's, say --no-header."
+            )
         if len(alike) != 1:
             raise unknown("column", name, self._columns)
         return alike[0]

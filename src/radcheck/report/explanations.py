@@ -54,7 +54,7 @@ def rules_page(rules: Iterable[Rule]) -> str:
     table = [f"| [`{each.id}`](#{each.id}) | {each.severity} | {each.finds} |" for each in rules]
     blocks = [
         "# Rules",
-        "<!-- Written from the rules' own text by `python docs/write_rules.py`. -->",
+        "<!-- Written from the rules' own text by `python docs/write_pages.py`. -->",
         "The rules of [`radcheck audit`](audit.md), most harmful first, with their usual "
         "severity.\n`radcheck explain RULE` prints the same text.",
         "\n".join(["| Rule | Severity | Finds |", "|---|---|---|", *table]),

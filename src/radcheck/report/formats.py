@@ -23,7 +23,7 @@ class Format(StrEnum):
     GITHUB = "github"
 
 
-_BY_SUFFIX = {
+BY_SUFFIX = {
     ".txt": Format.TEXT,
     ".json": Format.JSON,
     ".html": Format.HTML,
@@ -34,11 +34,11 @@ _BY_SUFFIX = {
 
 
 def format_of(path: Path) -> Format:
-    if path.suffix.lower() not in _BY_SUFFIX:
+    if path.suffix.lower() not in BY_SUFFIX:
         raise InputError(
-            f"A report's name must end in one of {', '.join(_BY_SUFFIX)}, unlike {path}."
+            f"A report's name must end in one of {', '.join(BY_SUFFIX)}, unlike {path}."
         )
-    return _BY_SUFFIX[path.suffix.lower()]
+    return BY_SUFFIX[path.suffix.lower()]
 
 
 def render(report: Report, form: Format | str) -> str:

@@ -7,15 +7,17 @@ import csv
 import io
 from collections import defaultdict
 
-from radcheck.findings import AuditResult, Severity
-from radcheck.records import State, Table, parse_cell
+from radcheck.files import spreadsheet_text
+from radcheck.findings import IN_THE_BASELINE, AuditResult, Severity
+from radcheck.records import Table
 from radcheck.report.terminal import printable
 
 
 def offending_rows(result: AuditResult, table: Table, id: str | None) -> str:
     rules_of: dict[int, dict[str, None]] = defaultdict(dict)
     involved = set()
-    for finding in result.findings:
+    known = [each.finding for each in result.waived if each.reason == IN_THE_BASELINE]
+    for finding in (*result.findings, *known):
         if finding.severity is not Severity.NOTE and len(finding.rows):
             involved |= set(finding.columns)
             for row in finding.rows:
@@ -36,7 +38,4 @@ def offending_rows(result: AuditResult, table: Table, id: str | None) -> str:
 
 
 def _inert(value: object) -> str:
-    """A spreadsheet runs a cell that starts like a formula, even in quotes."""
-    text = printable("" if value is None else str(value))
-    is_formula = text.lstrip()[:1] in tuple("=+-@＝＋－＠")
-    return f"'{text}" if is_formula and parse_cell(text).state is not State.NUMERIC else text
+    return spreadsheet_text(printable("" if value is None else str(value)))

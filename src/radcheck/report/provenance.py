@@ -1,12 +1,13 @@
 """What it takes to run a report again: the inputs, the versions and the time."""
 
-import hashlib
 import os
 import platform
 from collections.abc import Iterable
 from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
+
+from radcheck.files import sha256_of
 
 _LIBRARIES = ("radcheck", "numpy", "pandas", "pyarrow", "scipy", "pandera", "hypothesis")
 
@@ -19,14 +20,8 @@ def versions() -> dict[str, str]:
 
 
 def hashes(files: Iterable[str]) -> list[dict[str, str]]:
-    found = []
-    for name in dict.fromkeys(files):
-        if Path(name).is_file():
-            with Path(name).open("rb") as file:
-                found.append(
-                    {"file": name, "sha256": hashlib.file_digest(file, "sha256").hexdigest()}
-                )
-    return found
+    found = (name for name in dict.fromkeys(files) if Path(name).is_file())
+    return [{"file": name, "sha256": sha256_of(Path(name))} for name in found]
 
 
 def timestamp() -> str:

@@ -33,6 +33,7 @@ def as_report(study: Reproduction) -> Report:
         about={each.key: About(each.label) for each in results},
         data=lambda: reproduction_json(study),
         text=lambda: reproduction_text(study),
+        fail_on=Severity.NOTE,
         verdict=_tally(study),
         figures=[
             Figures(

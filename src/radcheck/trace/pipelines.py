@@ -7,12 +7,16 @@ that: by staying fitted, by learning from the batch to be predicted, or by readi
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from copy import deepcopy
+from functools import partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn.base import BaseEstimator, clone, is_classifier
+from sklearn.compose import ColumnTransformer
+from sklearn.frozen import FrozenEstimator
 from sklearn.model_selection import check_cv
 from sklearn.pipeline import Pipeline
 from sklearn.utils import _safe_indexing as take
@@ -22,7 +26,7 @@ from radcheck.findings import AuditResult, Finding, NotAssessed, Severity
 from radcheck.reference.arrays import Floats, Integers
 from radcheck.reference.copula import average_ranks
 
-_ROWS_ALONE = 8
+_BATCHES = 16
 _BEYOND_CHANCE = 4.5
 """In standard errors. A model fitted to noise passes it about once in 100,000 runs."""
 
@@ -48,19 +52,19 @@ _TEXTS = {
 def probe_pipeline(
     estimator: Any, X: Any, y: Any, cv: Any = None, groups: Any = None
 ) -> AuditResult:
-    """The estimator is cloned, and fitted twice for each fold at most."""
+    """The estimator is cloned, and fitted once more than there are folds."""
     if not hasattr(estimator, "fit") or isinstance(estimator, type):
         raise InputError(f"Expected a scikit-learn estimator, not {estimator!r:.60}.")
     X, y = X if hasattr(X, "shape") else np.asarray(X), y if hasattr(y, "shape") else np.asarray(y)
-    folds = list(
-        check_cv(cv, y, classifier=is_classifier(estimator)).split(
-            X, y, *[groups] * _takes_groups(cv)
-        )
-    )
+    if groups is not None and cv is None:
+        raise InputError("Give the `cv` that you use as well as `groups`, so that it is checked.")
+    splitter = check_cv(cv, y, classifier=is_classifier(estimator))
+    folds = list(splitter.split(X, y, *[groups] * _takes_groups(cv)))
     seen = [
         *_overlap(folds, groups),
+        *_copies_on_both_sides(X, folds),
         *_fitted_on_every_row(estimator, X, y),
-        *_depends_on_the_batch(estimator, X, y, *folds[0]),
+        *_depends_on_the_batch(estimator, X, y, folds[0][0]),
     ]
     can_predict = hasattr(estimator, "predict")
     if can_predict and not seen:
@@ -99,6 +103,20 @@ def _overlap(folds: list[tuple[Integers, Integers]], groups: Any) -> Seen:
         yield "leak-overlap", len(shared), f"{len(shared)} {noun} are on both sides of a fold."
 
 
+def _copies_on_both_sides(X: Any, folds: list[tuple[Integers, Integers]]) -> Seen:
+    """As oversampling first leaves them. Patients are never alike in two fine measurements."""
+    if not isinstance(X, pd.DataFrame | np.ndarray) or X.ndim != 2:
+        return
+    numbers = pd.DataFrame(X).select_dtypes("number")
+    row = pd.util.hash_pandas_object(numbers, index=False).to_numpy() if numbers.size else None
+    if row is None or (distinct := len(np.unique(row))) == len(row):
+        return
+    if distinct >= 20 and (numbers.nunique() >= 0.95 * distinct).sum() >= 2:
+        copied = {at for train, test in folds for at in test[np.isin(row[test], row[train])]}
+        if copied:
+            yield "leak-overlap", len(copied), f"{len(copied)} held-out rows have a training copy."
+
+
 def _output(fitted: Any, X: Any) -> Floats:
     methods = ("decision_function", "predict_proba", "predict", "transform")
     values = getattr(fitted, next(name for name in methods if hasattr(fitted, name)))(X)
@@ -114,36 +132,76 @@ def _same(a: Floats, b: Floats) -> bool:
     return np.allclose(a, b, rtol=0, atol=1e-5 * scale, equal_nan=True)
 
 
-def _depends_on_the_batch(estimator: Any, X: Any, y: Any, train: Integers, test: Integers) -> Seen:
+def _depends_on_the_batch(estimator: Any, X: Any, y: Any, train: Integers) -> Seen:
     fitted = clone(estimator).fit(take(X, train), take(y, train))
-    together = _output(deepcopy(fitted), take(X, test))
-    if not _same(together, _output(deepcopy(fitted), take(X, test))):
+    together = _output(deepcopy(fitted), X)
+    if not _same(together, _output(deepcopy(fitted), X)):
         raise InputError("The fitted estimator gives two answers for the same rows. Set its seed.")
-    # In twos, since a single row has no spread to be scaled by.
-    pairs = [np.arange(at, at + 2) for at in range(0, min(_ROWS_ALONE, len(test) - 1), 2)]
-    if not all(_same(together[pair], _output(fitted, take(X, test[pair]))) for pair in pairs):
+    # Every row, since only those with a gap show an imputer; two at least, to have a spread.
+    batches = np.array_split(np.arange(len(y)), max(min(_BATCHES, len(y) // 2), 1))
+    if not all(_same(together[rows], _output(fitted, take(X, rows))) for rows in batches):
         message = "A held-out row's result changes with the rows that are predicted beside it."
-        yield "leak-preprocessing", len(test), message
+        yield "leak-preprocessing", len(y), message
 
 
 def _fitted_on_every_row(estimator: Any, X: Any, y: Any) -> Seen:
     """A frozen step may come from other data. It leaks if fitting to these rows gives it again."""
-    steps = estimator.steps if isinstance(estimator, Pipeline) else [("the estimator", estimator)]
-    for at, (name, step) in enumerate(steps):
-        if isinstance(step, BaseEstimator) and clone(step) is step and hasattr(step, "estimator"):
-            given = clone(estimator[:at]).fit_transform(X, y) if at else X
-            every, half = np.arange(len(y)), np.arange(0, len(y), 2)
-            if _refits_alike(step, given, y, every, every) and not _refits_alike(
-                step, given, y, half, half
-            ):
-                ignores_y = _refits_alike(step, given, y, every, np.roll(every, len(y) // 3))
-                rule = "leak-preprocessing" if ignores_y else "leak-selection"
-                yield rule, len(y), f"The frozen step {name!r} was fitted on all {len(y)} rows."
+    every, half = np.arange(len(y)), np.arange(0, len(y), 2)
+    for name, step, given in _kept_fitted("the estimator", estimator, lambda: X, y):
+        inputs = given()
+
+        def refitted(rows: Integers, labels: Integers, step: Any = step, X: Any = inputs) -> Floats:
+            return _output(clone(step).fit(take(X, rows), take(y, labels)), X)
+
+        own, again = _output(step, inputs), refitted(every, every)
+        # Without a seed, two fits to the same rows differ too.
+        chance = _distance(again, refitted(every, every))
+        if _is_near(own, again, chance) and not _is_near(own, refitted(half, half), chance):
+            shuffled = np.random.default_rng(0).permutation(every)
+            ignores_y = _is_near(own, refitted(every, shuffled), chance)
+            rule = "leak-preprocessing" if ignores_y else "leak-selection"
+            yield rule, len(y), f"The frozen step {name!r} was fitted on all {len(y)} rows."
 
 
-def _refits_alike(frozen: Any, X: Any, y: Any, rows: Integers, labels: Integers) -> bool:
-    refitted = clone(frozen.estimator).fit(take(X, rows), take(y, labels))
-    return _same(_output(frozen, X), _output(refitted, X))
+def _kept_fitted(
+    name: str, part: Any, given: Callable[[], Any], y: Any
+) -> Iterator[tuple[str, Any, Callable[[], Any]]]:
+    """Each estimator within `part` that cloning leaves fitted, and a way to get its input."""
+    if isinstance(part, FrozenEstimator):
+        yield name, part.estimator, given
+    elif isinstance(owner := getattr(part, "__self__", None), BaseEstimator):
+        yield f"{type(owner).__name__}.{part.__name__}", owner, given
+    elif isinstance(part, Pipeline):
+        for at, (label, step) in enumerate(part.steps):
+            after = partial(_transformed, part[:at], given, y) if at else given
+            yield from _kept_fitted(label, step, after, y)
+    elif isinstance(part, ColumnTransformer):
+        for label, step, columns in part.transformers:
+            chosen = ColumnTransformer([(label, "passthrough", columns)])
+            if hasattr(given(), "iloc"):
+                chosen.set_params(verbose_feature_names_out=False).set_output(transform="pandas")
+            yield from _kept_fitted(label, step, partial(_transformed, chosen, given, y), y)
+    elif isinstance(part, BaseEstimator):
+        for label, value in part.get_params(deep=False).items():
+            yield from _kept_fitted(label, value, given, y)
+    elif isinstance(part, list | tuple):
+        for each in part:
+            yield from _kept_fitted(name, each, given, y)
+
+
+def _transformed(steps: Any, given: Callable[[], Any], y: Any) -> Any:
+    return clone(steps).fit_transform(given(), y)
+
+
+def _distance(a: Floats, b: Floats) -> float:
+    if _same(a, b):
+        return 0.0
+    comparable = a.shape == b.shape and a.dtype.kind in "fiu"
+    return float(np.sqrt(np.nanmean((a - b) ** 2))) if comparable else math.inf
+
+
+def _is_near(a: Floats, b: Floats, chance: float) -> bool:
+    return _distance(a, b) <= 1.5 * chance < math.inf
 
 
 def _skilled_on_noise(

@@ -27,7 +27,12 @@ def look(study: Study) -> Iterator[Sighting]:
         spanning = []
     split = design.is_split(study)
     scope = "the training and test rows together" if split else "the whole table"
-    for found, how in ((close, "mean 0 and SD 1"), (spanning, "a range of exactly 0 to 1")):
+    robust = [each for each in scales if _has_unit_quartiles(each)]
+    for found, how in (
+        (close, "mean 0 and SD 1"),
+        (spanning, "a range of exactly 0 to 1"),
+        (robust if len(robust) >= max(2, len(scales) / 2) else [], "median 0 and IQR 1"),
+    ):
         if found:
             yield _sighting(found, f"{how} over {scope}", Severity.ERROR if split else None)
     if split and not close:
@@ -53,6 +58,19 @@ def _distance_from_standard(values: Floats, counts: np.ndarray) -> float:
     return max(abs(mean), min(abs(math.sqrt(squares / divisor) - 1) for divisor in (n, n - 1)))
 
 
+def _has_unit_quartiles(variable: Variable) -> bool:
+    values = variable.values
+    if not (variable.is_continuous and values[0] < 0 < values[-1]):
+        return False
+    # The median comes first, as it needs no copy of the column.
+    middle = int(np.searchsorted(np.cumsum(variable.counts), variable.known / 2))
+    if not values[max(middle - 1, 0)] <= 0 <= values[min(middle + 1, len(values) - 1)]:
+        return False
+    low, median, high = np.percentile(np.repeat(values, variable.counts), [25, 50, 75])
+    is_rounded = np.allclose(values, values.round(3), rtol=0, atol=_EXACT)
+    return bool(max(abs(median), abs(high - low - 1)) < _EXACT and not is_rounded)
+
+
 def _spans_0_to_1(variable: Variable) -> bool:
     ends = variable.values[0] == 0 and abs(variable.values[-1] - 1) < 1e-12
     return bool(ends and variable.is_continuous and variable.counts[-1] <= 2)
@@ -70,8 +88,8 @@ RULE = Rule(
     look=look,
     guidance=("TRIPOD+AI 12b", "PROBAST 4.8"),
     method=(
-        "The mean and SD must be 0 and 1 far more exactly than a sample's are. With a split it is "
-        "an error; scaling by the training rows alone passes."
+        "The mean and SD, or median and IQR, must be 0 and 1 far more exactly than a sample's "
+        "are. With a split it is an error; scaling by the training rows alone passes."
     ),
     example="""
         raw = data[["marker", "size_cm"]]
