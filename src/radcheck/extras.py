@@ -6,10 +6,10 @@ from typing import Any
 from radcheck.errors import InputError
 
 
-def require(extra: str) -> Any:
-    """Import the module that the extra of the same name installs."""
+def require(extra: str, module: str | None = None) -> Any:
+    """Import the module that an extra installs, which by default has the extra's name."""
     try:
-        return import_module(extra)
+        return import_module(module or extra)
     except ImportError:
         raise InputError(
             f"This needs {extra}. In your clone of radcheck, run: pip install '.[{extra}]'"

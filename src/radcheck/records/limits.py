@@ -6,6 +6,7 @@ MOST_BYTES = 2 * 1024**3
 MOST_COLUMNS = 50_000
 MOST_CELLS = 200_000_000
 MOST_DEPTH = 32
+MOST_VOXELS, MOST_IN_A_PLANE, MOST_ALONG_AN_AXIS, MOST_IN_MEMORY = 2**32, 2**26, 2**15, 2**29
 # Tables pack to a fifth or a fiftieth. A file made to fill memory packs to a thousandth.
 _MOST_COMPRESSION, _ALWAYS_UNPACKED = 200, 128 * 1024**2
 
@@ -34,3 +35,17 @@ def check_shape(rows: int, columns: int) -> None:
 def check_depth(depth: int) -> None:
     if depth > MOST_DEPTH:
         raise InputError(f"The records are nested deeper than the limit of {MOST_DEPTH} levels.")
+
+
+def check_voxels(shape: tuple[int, ...]) -> None:
+    plane = shape[0] * shape[1]
+    if max(shape) > MOST_ALONG_AN_AXIS or plane > MOST_IN_A_PLANE or plane * shape[2] > MOST_VOXELS:
+        raise InputError(
+            f"The header claims more than the limit of {MOST_VOXELS:,} voxels, "
+            f"{MOST_IN_A_PLANE:,} in a plane or {MOST_ALONG_AN_AXIS:,} along an axis."
+        )
+
+
+def check_region(voxels: int) -> None:
+    if voxels > MOST_IN_MEMORY:
+        raise InputError(f"That needs more than the limit of {MOST_IN_MEMORY:,} voxels in memory.")

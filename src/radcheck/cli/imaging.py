@@ -1,0 +1,122 @@
+"""`radcheck features`."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from radcheck.errors import InputError
+from radcheck.files import provenance_beside
+from radcheck.report.terminal import paragraph
+
+if TYPE_CHECKING:
+    from radcheck.radiomics import Batch
+    from radcheck.reference.imaging.discretisation import Discretisation
+
+_MOST_NOTES = 10
+
+
+def features(
+    masks: Annotated[
+        list[Path], typer.Argument(metavar="MASK...", help="NIfTI or NRRD files, or folders.")
+    ],
+    output: Annotated[Path, typer.Option(help="The CSV file. Provenance is written beside it.")],
+    image: Annotated[
+        Path | None,
+        typer.Option(help="A file, a name beside each mask, or a folder. By default, beside it."),
+    ] = None,
+    label: Annotated[list[int] | None, typer.Option(help="Only this one. Repeatable.")] = None,
+    bin_width: Annotated[float | None, typer.Option(help="Measure images, in such bins.")] = None,
+    bin_start: Annotated[
+        str | None,
+        typer.Option(help="A number, minimum or multiple. By default the window's, or minimum."),
+    ] = None,
+    bin_count: Annotated[int | None, typer.Option(help="Measure images, in so many bins.")] = None,
+    aggregation: Annotated[
+        str, typer.Option(help="3d, 2.5d or 2d, each also with -merged.")
+    ] = "3d",
+    resample: Annotated[float | None, typer.Option(help="To this spacing, in mm.")] = None,
+    kernel: Annotated[str, typer.Option(help="nearest, linear or cubic.")] = "linear",
+    round_intensities: Annotated[
+        bool, typer.Option("--round-intensities", help="To whole numbers, as for CT.")
+    ] = False,
+    window: Annotated[
+        tuple[float, float] | None, typer.Option(metavar="LOW HIGH", help="Intensities to keep.")
+    ] = None,
+    outlier_sd: Annotated[
+        float | None, typer.Option(help="Keep intensities within so many SDs of the mean.")
+    ] = None,
+    floor: Annotated[
+        int | None,
+        typer.Option(metavar="DRAWS", min=0, max=1000, help="Write each feature's one-voxel band."),
+    ] = None,
+    seed: Annotated[int, typer.Option(min=0, help="For those draws.")] = 0,
+    jobs: Annotated[int, typer.Option(min=1, help="Processes.")] = 1,
+    scheduler: Annotated[str | None, typer.Option(help="A Dask cluster's address.")] = None,
+) -> None:
+    """Measure shape, intensity and texture: a row for each mask and label."""
+    from radcheck.radiomics import Settings, extract_features
+    from radcheck.report.progress import status
+
+    choices: dict[str, Any] = {"kernel": kernel.lower(), "aggregation": aggregation.lower()}
+    settings = Settings(
+        labels=tuple(label or ()),
+        resample=resample,
+        round_intensities=round_intensities,
+        window=window,
+        outlier_sd=outlier_sd,
+        discretisation=_discretisation(bin_count, bin_width, bin_start, window),
+        floor=floor,
+        seed=seed,
+        **choices,
+    )
+    with status("Measuring") as progress:
+        batch = extract_features(
+            masks,
+            settings,
+            image=image,
+            output=output,
+            n_jobs=jobs,
+            scheduler=scheduler,
+            progress=progress,
+        )
+    _summarise(batch, output)
+    raise typer.Exit(1 if batch.failed else 0)
+
+
+def _discretisation(
+    count: int | None, width: float | None, start: str | None, window: tuple[float, float] | None
+) -> "Discretisation | None":
+    from radcheck.radiomics import FixedCount, FixedWidth
+
+    if width is None:
+        if start is not None:
+            raise InputError("--bin-start goes with --bin-width.")
+        return None if count is None else FixedCount(count)
+    if count is not None:
+        raise InputError("Give --bin-width or --bin-count, not both.")
+    if start is None:
+        return FixedWidth(width, window[0] if window and window[0] > -float("inf") else "minimum")
+    try:
+        begins: Any = start.lower() if start.lower() in ("minimum", "multiple") else float(start)
+    except ValueError:
+        raise InputError(f"--bin-start is a number, minimum or multiple, not {start!r}.") from None
+    return FixedWidth(width, begins)
+
+
+def _summarise(batch: "Batch", output: Path) -> None:
+    for mask, why in batch.failed.items():
+        print(paragraph(f"{mask}: {why}", "Failed: ", indent=0), file=sys.stderr)
+    notes = [f"{note} ({count} of {batch.masks})" for note, count in batch.notes.items()]
+    if batch.not_masks:
+        notes.insert(0, f"Other volumes, not named as masks and left out: {len(batch.not_masks)}.")
+    for note in notes[:_MOST_NOTES]:
+        print(paragraph(note, "Note: ", indent=0), file=sys.stderr)
+    beside = [provenance_beside(output), *[output.with_suffix(".floor.csv")] * bool(batch.floors)]
+    resumed = f" ({batch.resumed} in an earlier run)" if batch.resumed else ""
+    summary = (
+        f"Measured {batch.masks - len(batch.failed)} of {batch.masks} masks{resumed}. "
+        f"Wrote {output} and {' and '.join(map(str, beside))}."
+    )
+    print(paragraph(summary, indent=0))

@@ -1,0 +1,144 @@
+"""The files that a batch writes: the table, its floors, its provenance and its journal."""
+
+from __future__ import annotations
+
+import csv
+import io
+import json
+from contextlib import suppress
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+from typing import IO, Any, Self
+
+from radcheck.errors import InputError
+from radcheck.files import provenance_beside, spreadsheet_text, write_atomically
+from radcheck.radiomics.definitions import definitions
+from radcheck.radiomics.extraction import Row
+from radcheck.radiomics.settings import Settings
+
+Record = dict[str, Any]
+"""All that became of one mask, as JSON holds it."""
+
+FORMAT = 1
+
+
+def rows_of(records: list[Record], kind: str) -> list[Row]:
+    """With the same columns in each, and None where a row has no value."""
+    rows = [
+        {"mask": each["mask"], "label": None}
+        | ({"image": each["image"]} if each["image"] and kind == "rows" else {})
+        | row
+        for each in records
+        for row in each.get(kind, ())
+    ]
+    columns = dict.fromkeys(max(rows, key=len, default=()))
+    for row in rows:
+        columns |= dict.fromkeys(row)
+    return [columns | row for row in rows]
+
+
+@dataclass(frozen=True)
+class Outputs:
+    table: Path
+    floors: Path
+    provenance: Path
+    journal: Path
+
+    @classmethod
+    def checked(cls, table: Path) -> Outputs:
+        """Before the work is done. Only what an earlier batch wrote is ever replaced."""
+        if table.suffix.lower() != ".csv":
+            raise InputError(f"The table is CSV, so give it that suffix, not {table.name!r}.")
+        if not table.parent.is_dir():
+            raise InputError(f"The folder {table.parent} does not exist.")
+        floors, journal = table.with_suffix(".floor.csv"), table.with_suffix(".unfinished.jsonl")
+        outputs = cls(table, floors, provenance_beside(table), journal)
+        starts = {
+            table: (b"mask,label,voxels,", b"mask,label,image,voxels,", b"mask,label,slice_axis,"),
+            floors: (b"mask,label,feature,",),
+            outputs.provenance: (b'{\n "format": %d,\n "radcheck"' % FORMAT,),
+        }
+        for path, ours in starts.items():
+            if path.exists() and path.stat().st_size and not _start_of(path).startswith(ours):
+                raise InputError(f"{path} is not from an earlier batch, so it is left as it is.")
+        return outputs
+
+    def write(self, records: list[Record], settings: Settings) -> None:
+        rows, floors = rows_of(records, "rows"), rows_of(records, "floors")
+        known = definitions()
+        provenance = {
+            "format": FORMAT,
+            "radcheck": version("radcheck"),
+            "libraries": _versions(),
+            "settings": settings.as_json(),
+            "inputs": [
+                {
+                    key: each[key]
+                    for key in ("mask", "image", "files", "notes", "error")
+                    if key in each
+                }
+                for each in records
+            ],
+            "features": {name: known[name] for name in rows[0] if name in known},
+        }
+        write_atomically(self.table, _as_csv(rows))
+        write_atomically(self.provenance, json.dumps(provenance, indent=1, default=float) + "\n")
+        if floors:
+            write_atomically(self.floors, _as_csv(floors))
+        else:
+            self.floors.unlink(missing_ok=True)  # It would describe another table.
+        if not any("error" in each for each in records):
+            self.journal.unlink(missing_ok=True)
+
+
+class Journal:
+    """A line for each finished mask, written at once so that a kill loses none of them."""
+
+    def __init__(self, path: Path | None) -> None:
+        self._path, self._earlier = path, {}
+        self._file: IO[str] | None = None
+        for line in path.read_bytes().splitlines() if path and path.is_file() else ():
+            with suppress(ValueError, KeyError, TypeError):  # The last line may be torn.
+                record = json.loads(line)
+                self._earlier[record["mask"]] = record
+
+    def get(self, mask: str) -> Record | None:
+        return self._earlier.get(mask)
+
+    def add(self, record: Record) -> None:
+        if self._path:
+            try:
+                self._file = self._file or self._path.open("a", encoding="ascii")
+                print(f"\n{json.dumps(record)}", end="", file=self._file, flush=True)
+            except OSError as error:
+                raise InputError(f"Could not write {self._path}: {error.strerror}.") from None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *raised: object) -> None:
+        if self._file:
+            self._file.close()
+
+
+def _start_of(path: Path) -> bytes:
+    with suppress(OSError), path.open("rb") as file:
+        return file.read(64)
+    return b""
+
+
+def _versions() -> dict[str, str]:
+    return {name: version(name) for name in ("numpy", "scipy", "scikit-image", "nibabel", "pynrrd")}
+
+
+def _as_csv(rows: list[Row]) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(rows[0])
+    for row in rows:
+        writer.writerow(
+            spreadsheet_text(cell) if isinstance(cell, str) else cell if cell == cell else None
+            for cell in row.values()
+        )
+    return text.getvalue()

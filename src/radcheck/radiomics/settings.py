@@ -1,0 +1,64 @@
+"""Every choice that changes a feature's value."""
+
+from dataclasses import asdict, dataclass
+from typing import Any, get_args
+
+from radcheck.errors import InputError, unknown
+from radcheck.reference.arrays import count, number
+from radcheck.reference.imaging.aggregation import Aggregation
+from radcheck.reference.imaging.discretisation import Discretisation
+from radcheck.reference.imaging.resampling import Kernel
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """In the order in which the IBSI applies them."""
+
+    labels: tuple[int, ...] = ()
+    """By default, every label in each mask."""
+    resample: float | None = None
+    """The new spacing in mm. Unless the aggregation is 3D, the slices stay as they are."""
+    kernel: Kernel = "linear"
+    """For the image. The mask is interpolated linearly and cut at a half."""
+    round_intensities: bool = False
+    """To whole numbers after resampling, as Hounsfield units are."""
+    window: tuple[float, float] | None = None
+    """Intensities outside it are left out of all but the shape features."""
+    outlier_sd: float | None = None
+    """So are those that lie this many standard deviations from the region's mean."""
+    discretisation: Discretisation | None = None
+    """Needed for an image's features, and never assumed."""
+    aggregation: Aggregation = "3d"
+    floor: int | None = None
+    """Random perturbations of each boundary, beside its erosion and dilation."""
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        for name, options in (("kernel", Kernel), ("aggregation", Aggregation)):
+            if getattr(self, name) not in get_args(options):
+                raise unknown(name, getattr(self, name), get_args(options))
+        for name in ("resample", "outlier_sd"):
+            if (value := getattr(self, name)) is not None and number(name, value) <= 0:
+                raise InputError(f"`{name}` must be positive, not {value}.")
+        if any(number("labels", label) % 1 or not label for label in self.labels):
+            raise InputError("A label is a whole number other than 0, which is the background.")
+        if self.window and not (len(self.window) == 2 and self.window[0] < self.window[1]):
+            raise InputError("`window` must be a lowest intensity and a higher one.")
+        if not isinstance(self.discretisation, Discretisation | None):
+            raise InputError("`discretisation` must be FixedCount(bins) or FixedWidth(width).")
+        if not self.discretisation and (self.window or self.outlier_sd or self.round_intensities):
+            raise InputError(NEEDS_BINS)
+        count("floor", self.floor or 0, least=0)
+        count("seed", self.seed, least=0)
+
+    def as_json(self) -> dict[str, Any]:
+        stated = asdict(self) | {"labels": [int(label) for label in self.labels]}
+        if self.window:
+            stated["window"] = [end if abs(end) < float("inf") else None for end in self.window]
+        return stated
+
+
+NEEDS_BINS = (
+    "An image's features depend on how it is binned, so there is no default. Give --bin-width or "
+    "--bin-count (in Python, `discretisation`)."
+)

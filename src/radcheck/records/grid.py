@@ -1,0 +1,102 @@
+"""Where a volume's voxels lie, according to its header and nothing else."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from itertools import product
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from radcheck.errors import InputError
+
+_SAME_LENGTH, _RIGHT_ANGLE = 1e-3, 2e-3
+_SAME_PLACE = 0.1
+"""In voxels. A qform's single precision can move a far corner by nearly this much."""
+
+
+@dataclass(frozen=True)
+class Grid:
+    shape: tuple[int, ...]
+    spacing: tuple[float, ...]
+    """In mm, in the order of `shape`."""
+    slice_axis: int
+    unit: str
+    """As the header declares it, or "undeclared", which is taken to be mm."""
+    source: str
+    """The part of the header that places the voxels."""
+    affine: NDArray[np.float64] = field(repr=False, compare=False)
+    """From indices to mm, with x to the right, y to the front and z up."""
+    other_spacing: tuple[float, ...] | None = None
+    """What the header also claims, if it contradicts itself."""
+
+    @property
+    def notes(self) -> list[str]:
+        notes = []
+        if self.unit == "undeclared":
+            notes.append("The header declares no unit, so mm is assumed.")
+        if self.other_spacing:
+            notes.append(
+                f"pixdim gives {by(self.other_spacing)} mm, and the {self.source} gives "
+                f"{by(self.spacing)} mm, which is used."
+            )
+        return notes
+
+    def difference_from(self, other: Grid) -> str | None:
+        """The first way in which voxels of equal index are not in the same place."""
+        if self.shape != other.shape:
+            return f"size ({by(self.shape)} against {by(other.shape)})"
+        if not np.allclose(self.spacing, other.spacing, rtol=_SAME_LENGTH, atol=0):
+            return f"spacing ({by(self.spacing)} against {by(other.spacing)} mm)"
+        corners = np.array(list(product(*((0, size - 1) for size in self.shape), [1]))).T
+        gaps = np.linalg.solve(self.affine, other.affine) @ corners - corners
+        if np.abs(gaps).max() <= _SAME_PLACE:
+            return None
+        if np.ptp(gaps, axis=1).max() > _SAME_PLACE:
+            return "orientation (the axes run in other directions)"
+        return f"origin ({np.linalg.norm((self.affine - other.affine)[:3, 3]):.3g} mm apart)"
+
+
+def by(values: ArrayLike) -> str:
+    return " x ".join(f"{each:.6g}" for each in np.asarray(values).tolist())
+
+
+def make_grid(
+    shape: tuple[int, ...],
+    affine: NDArray[np.float64],
+    unit: tuple[str, float],
+    source: str,
+    stated_spacing: ArrayLike | None = None,
+    stated_slice_axis: int | None = None,
+) -> Grid:
+    """`unit` is a name and its length in mm. The affine outranks a stated spacing."""
+    affine = np.vstack([affine[:3] * unit[1], [0, 0, 0, 1]])
+    spacing = np.linalg.norm(affine[:3, :3], axis=0)
+    if not (np.isfinite(affine).all() and ((spacing > 1e-9) & (spacing < 1e9)).all()):
+        raise InputError(f"The header's {source} gives no usable spacing: {by(spacing)} mm.")
+    directions = affine[:3, :3] / spacing
+    if np.abs(directions.T @ directions - np.eye(3)).max() > _RIGHT_ANGLE:
+        raise InputError(
+            "The axes are not at right angles, as after a gantry tilt. Resample it to a grid "
+            "whose axes are."
+        )
+    other = None
+    if stated_spacing is not None:
+        stated = np.abs(np.asarray(stated_spacing, float)) * unit[1]
+        if np.allclose(stated, spacing, rtol=_SAME_LENGTH, atol=0):
+            spacing = stated  # Free of the rotation's rounding error.
+        else:
+            other = tuple(stated.tolist())
+    axis = _slice_axis(spacing, directions, stated_slice_axis)
+    return Grid(shape, tuple(spacing.tolist()), axis, unit[0], source, affine, other)
+
+
+def _slice_axis(
+    spacing: NDArray[np.float64], directions: NDArray[np.float64], stated: int | None
+) -> int:
+    """Pixels are square, so the odd spacing is that of the slices, be it larger or smaller."""
+    gaps = np.abs(spacing / np.median(spacing) - 1)
+    unlike = np.count_nonzero(gaps > _SAME_LENGTH)
+    if unlike != 1 and stated is not None:
+        return stated
+    return int(np.argmax(gaps if unlike else np.abs(directions[2])))

@@ -1,0 +1,39 @@
+"""Shape, intensity and texture of a region, as the IBSI defines them (Zwanenburg et al. 2020).
+
+Arrays are indexed as their files are, and `spacing` is in the same order, in mm.
+"""
+
+from radcheck.reference.imaging.cooccurrence import cooccurrence_features
+from radcheck.reference.imaging.discretisation import FixedCount, FixedWidth, grey_levels
+from radcheck.reference.imaging.intensity import first_order, intensity_histogram
+from radcheck.reference.imaging.mesh import Mesh, mesh
+from radcheck.reference.imaging.nifti_header import NiftiHeader, parse_nifti_header
+from radcheck.reference.imaging.perturbation import Floor, dilate, erode, segmentation_floor
+from radcheck.reference.imaging.resampling import alias_frequency, resample, resample_mask
+from radcheck.reference.imaging.run_length import run_length_features
+from radcheck.reference.imaging.shape import Morphometry
+from radcheck.reference.imaging.streaming import morphometry, stream_morphometry
+
+__all__ = [
+    "FixedCount",
+    "FixedWidth",
+    "Floor",
+    "Mesh",
+    "Morphometry",
+    "NiftiHeader",
+    "alias_frequency",
+    "cooccurrence_features",
+    "dilate",
+    "erode",
+    "first_order",
+    "grey_levels",
+    "intensity_histogram",
+    "mesh",
+    "morphometry",
+    "parse_nifti_header",
+    "resample",
+    "resample_mask",
+    "run_length_features",
+    "segmentation_floor",
+    "stream_morphometry",
+]

@@ -1,0 +1,69 @@
+"""The six ways to get one feature from many directions and slices (IBSI, section 3.6)."""
+
+from collections.abc import Callable, Iterator
+from functools import reduce
+from itertools import product
+from typing import Any, Literal, TypeAlias, get_args
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from radcheck.errors import InputError, unknown
+from radcheck.reference.arrays import Integers
+from radcheck.reference.imaging.discretisation import Levels
+from radcheck.reference.imaging.intensity import checked_levels
+from radcheck.reference.imaging.voxels import bounding_box
+
+Aggregation: TypeAlias = Literal["3d", "3d-merged", "2.5d", "2.5d-merged", "2d", "2d-merged"]
+"""3d has 13 directions. 2.5d has the 4 within a slice, with one matrix for all slices; 2d has one
+for each slice. Features are averaged over the matrices. -merged adds the directions first."""
+
+Count: TypeAlias = Callable[[Levels, int, int], Integers]
+"""A matrix from flat levels, the step between neighbours in them, and the highest level."""
+
+
+def aggregate(
+    levels: ArrayLike,
+    aggregation: Aggregation,
+    slice_axis: int | None,
+    count: Count,
+    describe: Callable[[Integers], dict[str, Any]],
+) -> dict[str, float]:
+    """Empty matrices are left out. If all are empty, so is the result."""
+    rows = [describe(m) for m in _matrices(levels, aggregation, slice_axis, count) if m.any()]
+    means = np.mean([list(row.values()) for row in rows], axis=0).tolist() if rows else []
+    return dict(zip(rows[0] if rows else (), means, strict=True))
+
+
+def _matrices(
+    levels: ArrayLike, aggregation: Aggregation, slice_axis: int | None, count: Count
+) -> Iterator[Integers]:
+    if aggregation not in get_args(Aggregation):
+        raise unknown("aggregation", aggregation, get_args(Aggregation))
+    space, _, merged = aggregation.partition("-")
+    array = checked_levels(levels)
+    if array.ndim == 2:
+        array, slice_axis = array[None], 0
+    if array.ndim != 3:
+        raise InputError(f"`levels` must have 2 or 3 axes, not shape {array.shape}.")
+    if space != "3d":
+        if slice_axis not in (0, 1, 2):
+            raise InputError(f"{aggregation} works within slices, so give `slice_axis`: 0, 1 or 2.")
+        array = np.moveaxis(array, slice_axis, 0)
+    # After a 0 at the end of each line and plane, a direction is a constant step in memory.
+    padded = np.pad(array[bounding_box(array > 0)], [(0, 1)] * 3)
+    strides = (padded[0].size, padded.shape[2], 1)
+    directions = [d for d in product((0, 1, -1), repeat=3) if d > (0, 0, 0)]
+    steps = [int(np.dot(d, strides)) for d in directions if space == "3d" or d[0] == 0]
+    highest = int(padded.max())
+    for part in padded if space == "2d" else [padded]:
+        flat = part.ravel()
+        matrices = (count(flat, step, highest) for step in steps)
+        yield from [reduce(_added, matrices)] if merged else matrices
+
+
+def _added(a: Integers, b: Integers) -> Integers:
+    """Run-length matrices differ in width."""
+    wide, narrow = (a, b) if a.shape[1] >= b.shape[1] else (b, a)
+    wide[:, : narrow.shape[1]] += narrow
+    return wide
