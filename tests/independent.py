@@ -1,8 +1,10 @@
 """Correct implementations that share no code with radcheck, named as the contracts name them."""
 
+import nibabel
 import numpy as np
 import pandas as pd
-from scipy import linalg, optimize, special, stats
+from scipy import linalg, ndimage, optimize, special, stats
+from skimage.feature import graycomatrix, graycoprops
 from sklearn import metrics
 from sklearn.decomposition import PCA
 from sklearn.feature_selection import SelectKBest
@@ -193,3 +195,31 @@ def parse_cell(texts):
         cells.str.startswith(">"),
     ]
     return np.select(tests, [5, 3, 4, 2, 1]), values.where(np.isfinite(values))
+
+
+def nifti_header(header):
+    read = nibabel.Nifti1Header(header.tobytes(), check=False)
+    unit = {"meter": 1e3, "micron": 1e-3}.get(read.get_xyzt_units()[0], 1)
+    slope, intercept = read.get_slope_inter()
+    spacing = np.multiply(read.get_zooms(), unit)
+    return *read.get_data_shape(), *spacing, read["datatype"], slope or 1, intercept or 0
+
+
+def morphometry(mask, spacing):
+    volume = mask.sum() * np.prod(spacing)
+    steps = [np.diff(mask, axis=axis, prepend=False, append=False).sum() for axis in range(3)]
+    area = np.prod(spacing) * (steps / spacing).sum()
+    return volume, area, 4 * np.pi * (3 * volume / 4 / np.pi) ** (2 / 3) / area
+
+
+def glcm(image, mask, bins):
+    edges = np.histogram_bin_edges(image[mask], bins)
+    levels = np.where(mask, np.digitize(image, edges[1:-1]), bins)
+    angles = np.arange(4) * np.pi / 4
+    counts = graycomatrix(levels, [1], angles, bins + 1, symmetric=True)[:-1, :-1]
+    named = [graycoprops(counts, name).mean() for name in ("contrast", "homogeneity", "ASM")]
+    return *named, stats.entropy(counts.reshape(-1, 4), base=2).mean()
+
+
+def mask_perturbation(mask):
+    return ndimage.binary_erosion(mask), ndimage.binary_dilation(mask)

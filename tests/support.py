@@ -50,3 +50,26 @@ def run(*arguments, cwd=None, module="radcheck", **environment):
         encoding="utf-8",
         check=False,
     )
+
+
+def save_nifti(path, values, spacing=(1, 1, 1), *, affine=None, unit="mm", order="<", **fields):
+    """`fields` are then set in the header as they are, right or wrong."""
+    import gzip
+
+    import nibabel
+
+    values, path = np.asarray(values), Path(path)
+    header = nibabel.Nifti1Header(endianness=order)
+    header.set_data_dtype(values.dtype)
+    image = nibabel.Nifti1Image(
+        values, np.diag([*spacing, 1]) if affine is None else affine, header
+    )
+    image.header.set_xyzt_units(unit)
+    raw = image.to_bytes()
+    header = nibabel.Nifti1Header(raw[:348], check=False)
+    for name, value in fields.items():
+        header[name] = value
+    raw = header.binaryblock + raw[348:]
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(gzip.compress(raw) if path.suffix.lower() == ".gz" else raw)
+    return path

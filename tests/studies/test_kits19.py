@@ -8,7 +8,7 @@ from radcheck.studies.kits19 import reproduce
 
 from support import shared, shared_json
 
-LATER = ("spline", "problem_", "morph", "phantom", "join")
+LATER = ("spline", "problem_")
 FIXED = ("cv_malignancy", "cv_knn", "cv_egfr", "cv_families.logistic", "cv_families.knn11")
 
 
@@ -33,7 +33,7 @@ def test_every_deterministic_figure():
     wanted = {
         key: each for key, each in expected("deterministic").items() if not key.startswith(LATER)
     }
-    assert len(wanted) == 310
+    assert len(wanted) == 387
     for key, each in wanted.items():
         ours = recomputed(True)[key]
         tolerance = 1e-4 if key.startswith("logit.") else 1e-6
@@ -79,7 +79,7 @@ def test_the_synthetic_cohort_has_no_published_column(cli, tmp_path):
     assert result.status == 0
     assert "synthetic cohort" in result.out
     assert "agrees" not in result.out
-    assert len(list((tmp_path / "plots").glob("*.png"))) == 11
+    assert len(list((tmp_path / "plots").glob("*.png"))) == 14
 
 
 @pytest.mark.parametrize(

@@ -76,6 +76,22 @@ class Check(_Section):
     name: Prose | None = None
 
 
+class Images(_Section):
+    mask: Prose
+    """A path in which {column} stands for each row's cell."""
+    image: Prose | None = None
+    spacing: Annotated[Names, Field(max_length=3)] = ()
+    size: Name | None = None
+    size_unit: Literal["mm", "cm"] | None = None
+    label: int | None = None
+
+    @model_validator(mode="after")
+    def _size_has_a_unit(self) -> Self:
+        if self.size and not self.size_unit:
+            raise ValueError("give `size_unit`, mm or cm")
+        return self
+
+
 class Waiver(_Section):
     rule: str
     reason: Prose
@@ -132,6 +148,8 @@ class Plan(_Section):
     predictors: dict[str, str] = {}
     """Columns or patterns, each with when it becomes known, or "" if that is not stated."""
 
+    provenance: Path | None = None
+    images: Images | None = None
     joins: tuple[Join, ...] = ()
     ranges: tuple[Range, ...] = ()
     checks: tuple[Check, ...] = ()
@@ -151,7 +169,7 @@ class Plan(_Section):
         named += [self.pandera] if str(self.pandera).endswith(".py") else []
         files = (
             each.file if isinstance(each, Table) else each
-            for each in (*named, *self.rules, self.baseline)
+            for each in (*named, *self.rules, self.provenance, self.baseline)
         )
         return [os.fspath(each) for each in files if isinstance(each, str | os.PathLike)]
 
@@ -232,7 +250,7 @@ def _read(path: Path) -> dict[str, Any]:
             raise InputError(f"A file's name goes in quotes, and {name!r} is not one.")
         return path.parent / name
 
-    for key in {"data", "test", "schema", "baseline"} & set(stated):
+    for key in {"data", "test", "schema", "baseline", "provenance"} & set(stated):
         if key != "schema" or str(stated[key]).endswith(".py"):
             stated[key] = beside(stated[key])
     if isinstance(rules := _as_list(stated.get("rules", [])), list):
@@ -257,6 +275,8 @@ def _explained(error: Any) -> str:
     if len(above) == 2 and above[0] in ("joins", "ranges", "checks", "waivers"):
         section = get_args(Plan.model_fields[above[0]].annotation)[0]
         where = f"[[{above[0]}]] number {above[1] + 1}: "
+    if above == ["images"]:
+        section, where = Images, "[images]: "
     if error["type"] == "extra_forbidden":
         if section is not Plan and last in _keys(Plan):
             return f"{where}`{last}` belongs above the first [heading]."

@@ -40,6 +40,10 @@ CONTRACT_NAMES = (
     "missingness",
     "label-noise",
     "parse-cell",
+    "nifti-header",
+    "morphometry",
+    "glcm",
+    "mask-perturbation",
 )
 
 

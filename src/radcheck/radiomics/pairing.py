@@ -11,7 +11,7 @@ from radcheck.errors import InputError
 from radcheck.records.volumes import SUFFIXES
 
 _MASK_WORD = re.compile(r"(mask|seg|segm|segmentation|label|labelmap|roi|voi|gt|gtv)s?(tr|ts)?")
-_IMAGE_WORD = re.compile(r"(image|img|imaging|volume|vol|scan)s?(tr|ts)?")
+_IMAGE_WORD = re.compile(r"(image|img|imaging|volume|vol|scan|ct|mri?|pet)s?(tr|ts)?")
 _CHANNEL = re.compile(r"(?<=\d)_0000$")
 """nnU-Net adds this to the name of a case's first image."""
 
@@ -64,7 +64,7 @@ def find_images(masks: list[Path], image: Path | None) -> list[Pair]:
         alike = by_name[case] if case else []
         if image is None or len(alike) > 1:
             alike = [each for each in alike if each in beside]
-        if not alike and len(beside) == 1 and _numbers(mask) in ([], _numbers(beside[0])):
+        if not alike and len(beside) == 1 and _name_no_other_case(mask, beside[0]):
             alike = beside
         if len(alike) == 1:
             return Pair(mask, alike[0])
@@ -98,16 +98,18 @@ def _is_a_mask(relative: Path) -> bool:
     return False
 
 
+def _own_words(name: str) -> tuple[str, ...]:
+    return tuple(
+        w for w in _words(name) if not (_MASK_WORD.fullmatch(w) or _IMAGE_WORD.fullmatch(w))
+    )
+
+
 def _case_of(path: Path) -> tuple[str, ...]:
     """Its name without the words for a role, or if that leaves nothing, its folder's."""
-    for name in (path.name, path.absolute().parent.name):
-        words = [
-            w for w in _words(name) if not (_MASK_WORD.fullmatch(w) or _IMAGE_WORD.fullmatch(w))
-        ]
-        if words:
-            return tuple(words)
-    return ()
+    return _own_words(path.name) or _own_words(path.absolute().parent.name)
 
 
-def _numbers(path: Path) -> list[str]:
-    return [word for word in _words(path.name) if word.isdigit()]
+def _name_no_other_case(mask: Path, image: Path) -> bool:
+    """As mask.nii and t2.nii do, or liver_mask.nii and ct.nii."""
+    words = _own_words(mask.name)
+    return not words or not (_own_words(image.name) or any(map(str.isdigit, words)))

@@ -21,7 +21,7 @@ from radcheck.records.limits import check_region
 from radcheck.records.volume_headers import Header, nifti_header, nrrd_header
 
 SUFFIXES = (".nii", ".nii.gz", ".nrrd")
-_SLAB_BYTES = 1 << 19
+_SLAB_BYTES = 1 << 18
 _MOST_PACKED = {"raw": 1, "gzip": 1040, "bzip2": math.inf}
 _MOST_TRAILING_BYTES = 16
 _FLOAT_ERROR, _MOST_ROUNDING = 1e-4, 0.05

@@ -351,3 +351,16 @@ def no_skill(c: Cohort) -> Planted:
 def miscalibrated(c: Cohort) -> Planted:
     c.data["risk"], c.study["prediction"] = (1 / (1 + np.exp(-3 * c.true_logit))).round(4), "risk"
     return Planted(["risk"], len(c.data))
+
+
+@_plants
+def geometry_mismatch(c: Cohort) -> Planted:
+    columns = [f"diagnostics_{kind}_original_Size" for kind in ("Image", "Mask")]
+    c.data[columns[0]] = c.data[columns[1]] = "(512, 512, 90)"
+    return Planted(columns, c.write(columns[1], c.some(4), "(256, 256, 90)").count)
+
+
+@_plants
+def missing_provenance(c: Cohort) -> Planted:
+    c.data["original_glcm_Contrast"] = c.rng.gamma(8, 2, len(c.data)).round(3)
+    return Planted(["original_glcm_Contrast"], 1)

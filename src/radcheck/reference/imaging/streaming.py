@@ -18,7 +18,7 @@ from radcheck.reference.imaging.shape import Morphometry
 from radcheck.reference.imaging.voxels import spacings, whole_numbers
 
 MOST_LABELS = 2000
-_RUNS_IN_A_BATCH, _VOXELS_IN_A_SLAB = 1 << 15, 1 << 19
+_RUNS_IN_A_BATCH, _VOXELS_IN_A_SLAB = 1 << 15, 1 << 18
 
 
 def morphometry(mask: ArrayLike, spacing: ArrayLike) -> dict[int, Morphometry]:

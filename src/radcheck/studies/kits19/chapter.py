@@ -9,8 +9,8 @@ import numpy as np
 
 from radcheck.reference.leakage import leakage_experiment
 from radcheck.reference.parallel import Progress
-from radcheck.studies.comparison import Comparison, Reproduction, Section
-from radcheck.studies.kits19 import demonstrations, describing, modelling
+from radcheck.studies.comparison import Comparison, Reproduction, Section, not_run
+from radcheck.studies.kits19 import demonstrations, describing, measuring, modelling
 from radcheck.studies.kits19.cohort import Figures, draw_folds, load_cohort, read_folds
 from radcheck.studies.kits19.corrections import corrections
 from radcheck.studies.kits19.published import PRINTED
@@ -46,6 +46,8 @@ _SLIPS = {
     "sim_mixed.se_ratio": "The text says that pooling halves the error. Here it enlarges it.",
     "predictive_value.example_denominator": "A slip in the chapter's arithmetic.",
 }
+_BY_FACES = "Surface and sphericity count voxel faces, as the chapter's do."
+_NO_MASKS = "It needs case_00000/segmentation.nii.gz, and the next five, beside kits.json."
 _LEGEND = (
     "A figure agrees if it rounds to the printed one. Those that depend on random draws are shown "
     "beside the chapter's, and not judged."
@@ -65,6 +67,7 @@ def reproduce(
     `folds` is a table of case_id, malignancy_fold and egfr_fold. Without it they are drawn.
     """
     cohort = load_cohort(None if data is None else Path(data))
+    masks = {} if cohort.is_synthetic else measuring.measure_cases(Path(data or ""))
     printed = {} if cohort.is_synthetic else PRINTED
     split = draw_folds(cohort, seed) if folds is None else read_folds(Path(folds), cohort)
     validated = cross_validate(cohort, split, seed, n_jobs, progress)
@@ -87,11 +90,18 @@ def reproduce(
 
     put_right = [
         Comparison(key, key, was if printed else None, float(right), None, note=why)
-        for key, was, right, why in corrections(cohort, validated)
+        for key, was, right, why in (
+            *corrections(cohort, validated),
+            *measuring.corrections_of_shape(masks),
+        )
         if np.isfinite(right)
     ]
     sections = [
         *(section(step.__doc__ or "", step(cohort)) for step in STEPS),
+        section("The masks of six cases", measuring.of_the_masks(cohort, masks), about=_BY_FACES)
+        if masks
+        else Section("The masks of six cases", "", [not_run("morph", "morph", _NO_MASKS)]),
+        section("A synthetic tumour, moved by one voxel", measuring.of_the_phantom()),
         section("Worked formulas", demonstrations.formulas()),
         section(
             "Cross-validation",
@@ -108,7 +118,7 @@ def reproduce(
     def draw() -> dict[str, Any]:
         from radcheck.studies.kits19 import figures
 
-        return figures.draw(cohort, validated, leakage, fits)
+        return figures.draw(cohort, validated, leakage, fits) | figures.of_imaging(masks)
 
     legend = _LEGEND if printed else "This is a synthetic cohort, so nothing published applies."
     return Reproduction("kits19", legend, sections, draw)

@@ -1,5 +1,6 @@
 """The study's plots."""
 
+import numpy as np
 from matplotlib.figure import Figure
 
 from radcheck import plots
@@ -7,12 +8,17 @@ from radcheck.reference.agreement import bland_altman
 from radcheck.reference.calibration import calibration
 from radcheck.reference.discrimination import operating_points
 from radcheck.reference.flexibility import BiasVariance
+from radcheck.reference.imaging import segmentation_floor
 from radcheck.reference.leakage import LeakageExperiment
 from radcheck.reference.survival import adjustment_ladder, kaplan_meier
 from radcheck.reference.utility import net_benefit
+from radcheck.simulate.phantoms import lobulated_tumour, rippled_image
 from radcheck.studies.kits19.cohort import NINE, Cohort
 from radcheck.studies.kits19.describing import shifts
+from radcheck.studies.kits19.measuring import CASES, KIDNEY, TUMOUR, Masks, phantom_features
 from radcheck.studies.kits19.validating import CrossValidation
+
+_CREDIT = "KiTS19 (Heller et al., CC BY-NC-SA 4.0)"
 
 
 def draw(
@@ -49,11 +55,34 @@ def draw(
             adjustment_ladder(*outcome, patients, "radical", ["log_size", ["age", "male"], "m1"])
         ),
     }
-    source = (
-        "Synthetic cohort" if cohort.is_synthetic else "KiTS19 (Heller et al., CC BY-NC-SA 4.0)"
+    return (
+        _credited(drawn, "Synthetic cohort" if cohort.is_synthetic else _CREDIT)
+        | {"leakage": plots.leakage_histogram(leakage)}
+        | _credited({"bias-variance": plots.bias_variance(fits)}, "Synthetic data")
     )
-    for figure in drawn.values():
+
+
+def of_imaging(masks: Masks) -> dict[str, Figure]:
+    patch = rippled_image((96, 96))
+    synthetic = {
+        "floor": plots.perturbation_bands(segmentation_floor(phantom_features, lobulated_tumour())),
+        "bins": plots.features_against_bins(patch, np.ones_like(patch)),
+        "aliasing": plots.aliasing(),
+    }
+    real = {}
+    if masks:
+        volume, labels = masks[CASES[0]]
+        axis = volume.grid.slice_axis
+        real = {
+            "mask": plots.slice_overlay(volume.labels(), volume.grid.spacing, axis),
+            "profile": plots.area_profile(
+                {"Kidney": labels[KIDNEY], "Tumour": labels[TUMOUR]}, axis
+            ),
+        }
+    return _credited(synthetic, "Synthetic data") | _credited(real, _CREDIT)
+
+
+def _credited(figures: dict[str, Figure], source: str) -> dict[str, Figure]:
+    for figure in figures.values():
         figure.suptitle(source, fontsize="small", color="grey")
-    simulated = plots.bias_variance(fits)
-    simulated.suptitle("Synthetic data", fontsize="small", color="grey")
-    return drawn | {"leakage": plots.leakage_histogram(leakage), "bias-variance": simulated}
+    return figures

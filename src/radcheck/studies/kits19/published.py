@@ -52,6 +52,31 @@ _PRINTED = {
         "slice_mm=3.654 radical=0.376 smoke_ever=0.303 open_access=0.244 size=0.204 male=0.198 "
         "bmi=-0.150 egfr_pre=0.139 age=0.138 inplane_mm=-0.135"
     ),
+    "morph": (
+        "case_00000.slice_mm=0.5 case_00000.kidney_cm3=387.450 case_00000.tumour_cm3=7.824 "
+        "case_00000.eq_diam_cm=2.463 case_00000.sphericity=0.557 case_00001.slice_mm=0.5 "
+        "case_00001.kidney_cm3=474.834 case_00001.tumour_cm3=7.265 case_00001.eq_diam_cm=2.403 "
+        "case_00001.sphericity=0.429 case_00002.slice_mm=1.0 case_00002.kidney_cm3=542.161 "
+        "case_00002.tumour_cm3=34.976 case_00002.eq_diam_cm=4.058 case_00002.sphericity=0.612 "
+        "case_00003.slice_mm=1.0 case_00003.kidney_cm3=393.211 case_00003.tumour_cm3=10.225 "
+        "case_00003.eq_diam_cm=2.693 case_00003.sphericity=0.616 case_00004.slice_mm=4.0 "
+        "case_00004.kidney_cm3=439.857 case_00004.tumour_cm3=18.848 case_00004.eq_diam_cm=3.302 "
+        "case_00004.sphericity=0.644 case_00005.slice_mm=0.5 case_00005.kidney_cm3=430.187 "
+        "case_00005.tumour_cm3=60.293 case_00005.eq_diam_cm=4.865 case_00005.sphericity=0.571 "
+        "mean_abs_difference_cm=0.23"
+    ),
+    "join": ("rows=6 dropped=204"),
+    "phantom": (
+        "eroded.volume_cm3=5.521 eroded.surface_cm2=26.022 eroded.sphericity=0.581 "
+        "eroded.eq_diam_cm=2.193 eroded.sv_index=8.330 reference.volume_cm3=7.228 "
+        "reference.surface_cm2=30.986 reference.sphericity=0.583 reference.eq_diam_cm=2.399 "
+        "reference.sv_index=8.289 dilated.volume_cm3=9.158 dilated.surface_cm2=35.906 "
+        "dilated.sphericity=0.590 dilated.eq_diam_cm=2.596 dilated.sv_index=8.203"
+    ),
+    "phantom_pct": (
+        "eroded.volume=-23.6 eroded.surface=-16.0 eroded.sphericity=-0.5 eroded.eq_diam=-8.6 "
+        "dilated.volume=26.7 dilated.surface=15.9 dilated.sphericity=1.0 dilated.eq_diam=8.2"
+    ),
     "logit": (
         "log_size.or=10.723 log_size.lower=1.806 log_size.upper=63.671 age.or=0.987 "
         "age.lower=0.940 age.upper=1.036 bmi.or=1.003 bmi.lower=0.917 bmi.upper=1.098 "

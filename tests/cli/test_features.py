@@ -1,0 +1,167 @@
+import hashlib
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from radcheck.audit import audit
+from radcheck.radiomics import FixedCount, Settings, extract_features
+from radcheck.simulate.phantoms import ball, rippled_image
+
+from support import save_nifti
+
+MASK = ball(4).astype(np.uint8)
+IMAGE = rippled_image(MASK.shape)
+
+
+def table(name="f.csv"):
+    return pd.read_csv(name)
+
+
+def three_cases():
+    for case in range(3):
+        save_nifti(f"data/case{case}/segmentation.nii.gz", MASK, (1, 1, case + 1))
+        save_nifti(f"data/case{case}/imaging.nii.gz", IMAGE + 100 * case, (1, 1, case + 1))
+
+
+def test_a_folder_with_provenance_and_floors(cli):
+    three_cases()
+    result = cli("features", "data", "--output", "f.csv", "--bin-width", "10", "--floor", "2")
+    assert (result.status, result.err) == (0, "")
+    assert table()["volume_mm3"].tolist() == [257, 514, 771]
+    means = IMAGE[MASK == 1].mean() + np.array([0, 100, 200])
+    assert table()["firstorder_mean"].tolist() == pytest.approx(means)
+    record = json.loads(Path("f.provenance.json").read_text())
+    digest = hashlib.sha256(Path("data/case2/imaging.nii.gz").read_bytes()).hexdigest()
+    assert record["inputs"][2]["files"]["image"]["sha256"] == digest
+    assert record["settings"]["discretisation"] == {"width": 10, "start": "minimum"}
+    assert record["features"]["volume_mm3"]["unit"] == "mm³"
+    bands = table("f.floor.csv").query("feature == 'voxels'")
+    assert (bands["low"] < 257).all()
+    assert (bands["high"] > 257).all()
+    assert "missing-provenance" in audit("f.csv").passed
+    Path("f.provenance.json").unlink()
+    assert "missing-provenance" in audit("f.csv").rules_with_findings
+    assert cli("features", "data", "--output", "f.csv").status == 0
+    assert sorted(path.name for path in Path().glob("f.*")) == ["f.csv", "f.provenance.json"]
+
+
+@pytest.mark.parametrize(
+    ("masks", "images", "option"),
+    [
+        (["p1_label", "p10_label"], ["p1_image", "p10_image"], None),
+        (["labelsTr/k_01", "labelsTr/k_02"], ["imagesTr/k_01_0000", "imagesTr/k_02_0000"], "."),
+        (["a/mask", "b/mask"], ["a/ct", "b/ct"], None),
+        (["a/ROI", "b/ROI"], ["a/t2", "b/t2", "a/t1", "b/t1"], "t2.nii"),
+        (["segmentation-1", "segmentation-2"], ["volume-1", "volume-2"], None),
+    ],
+)
+def test_each_mask_gets_its_own_image(cli, masks, images, option):
+    for at, name in enumerate(images):
+        save_nifti(f"{name}.nii", np.full(MASK.shape, at, np.int16))
+    for name in masks:
+        save_nifti(f"{name}.nii", MASK)
+    rows = extract_features(".", Settings(discretisation=FixedCount(8)), image=option).rows
+    found = {row["mask"]: row["firstorder_mean"] for row in rows}
+    assert found == {str(Path(f"{name}.nii")): at for at, name in enumerate(masks)}
+
+
+@pytest.mark.parametrize("other", ["p2_mask", "bob_mask"])
+def test_another_patients_image_is_never_taken(cli, other):
+    own = "p1" if other == "p2_mask" else "ann"
+    for name in (f"{own}_mask", f"{own}_image", other):
+        save_nifti(f"{name}.nii", MASK)
+    found = extract_features(".", Settings(discretisation=FixedCount(8)))
+    assert list(found.failed) == [f"{other}.nii"]
+
+
+def test_a_bad_file_loses_no_other_and_only_it_is_done_again(cli):
+    three_cases()
+    bad = Path("data/case1/segmentation.nii.gz")
+    whole = bad.read_bytes()
+    bad.write_bytes(whole[:-30])
+    result = cli("features", "data", "--output", "f.csv")
+    assert (result.status, len(table())) == (1, 2)
+    assert f"Failed: {bad}" in result.err
+    bad.write_bytes(whole)
+    assert "3 of 3 masks (2 in an earlier run)" in cli("features", "data", "--output", "f.csv").out
+
+
+def test_an_interrupted_batch_resumes_unless_its_inputs_changed(cli):
+    three_cases()
+    extract_features("data", output="whole.csv")
+
+    def interrupted(settings=None):
+        def stop(done, total):
+            if done == 2:
+                raise KeyboardInterrupt
+
+        with pytest.raises(KeyboardInterrupt):
+            extract_features("data", settings, output="f.csv", progress=stop)
+        with Path("f.unfinished.jsonl").open("a") as journal:
+            journal.write('\n{"mask": "torn')
+
+    interrupted()
+    assert extract_features("data", output="f.csv").resumed == 2
+    assert Path("f.csv").read_bytes() == Path("whole.csv").read_bytes()
+    interrupted(Settings(resample=2))
+    assert extract_features("data", output="f.csv").resumed == 0
+    interrupted()
+    save_nifti("data/case0/segmentation.nii.gz", 2 * MASK)
+    assert extract_features("data", output="f.csv").resumed == 1
+
+
+def test_processes_and_a_dask_cluster_give_the_same_table(cli, monkeypatch):
+    distributed = pytest.importorskip("distributed")
+    three_cases()
+    for name, options in {"one": [], "two": ["--jobs", "2"]}.items():
+        cli("features", "data", "--bin-count", "8", "--output", f"{name}.csv", *options)
+    local = {"host": "127.0.0.1", "scheduler_port": 0, "dashboard_address": "127.0.0.1:0"}
+    with distributed.LocalCluster(n_workers=2, processes=False, protocol="tcp", **local) as cluster:
+        address = cluster.scheduler_address
+        cli("features", "data", "--bin-count", "8", "--output", "f.csv", "--scheduler", address)
+        assert sum(each.state.executed_count for each in cluster.workers.values()) >= 3
+    assert len({Path(f"{name}.csv").read_bytes() for name in ("one", "two", "f")}) == 1
+
+
+def test_what_is_empty_says_so(cli):
+    save_nifti("=empty.nii", 0 * MASK)
+    save_nifti("mask.nii", MASK)
+    save_nifti("ct.nii", IMAGE)
+    cli("features", "=empty.nii", "--output", "f.csv")
+    assert table().loc[0, ["mask", "voxels", "note"]].tolist() == [
+        "'=empty.nii",
+        0,
+        "The mask is empty.",
+    ]
+    options = ["--image", "ct.nii", "--bin-count", "8", "--window", "-900", "-800"]
+    cli("features", "mask.nii", "--output", "f.csv", "--label", "2", "--label", "1", *options)
+    assert table()["note"].tolist() == ["No voxel is in the window.", "The mask has no such label."]
+    assert table()["volume_mm3"].tolist() == [257, 0]
+
+
+@pytest.mark.parametrize(
+    ("image", "fields", "message"),
+    [
+        (IMAGE[1:], {}, "differ in size"),
+        (IMAGE, {"spacing": (1, 1, 2)}, "differ in spacing"),
+        (IMAGE, {"spacing": (-1, 1, 1)}, "differ in orientation"),
+        (IMAGE, {"srow_x": [1, 0, 0, 4]}, "differ in origin (4 mm apart)"),
+        (np.where(MASK, np.nan, IMAGE), {}, "NaN or infinite in 257"),
+    ],
+)
+def test_an_image_that_does_not_fit_is_an_error(cli, image, fields, message):
+    save_nifti("mask.nii", MASK)
+    save_nifti("ct.nii", image, **fields)
+    result = cli("features", "mask.nii", "--output", "f.csv", "--bin-count", "8")
+    assert (result.status, message in result.err, list(Path().glob("f.*"))) == (2, True, [])
+
+
+def test_nothing_is_assumed_or_overwritten(cli):
+    save_nifti("mask.nii", MASK)
+    assert "--bin-width" in cli("features", "mask.nii", "--output", "f.csv", "--image", "x").err
+    Path("f.csv").write_text("id,age\n1,2\n")
+    assert cli("features", "mask.nii", "--output", "f.csv").status == 2
+    assert Path("f.csv").read_text() == "id,age\n1,2\n"
