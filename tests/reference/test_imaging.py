@@ -25,7 +25,7 @@ SPACING = np.array([0.5, 2, 3.25])
 @given(
     shape=st.tuples(*[st.integers(1, 9)] * 3),
     density=st.sampled_from([0.05, 0.2, 0.6, 1]),
-    batch=st.sampled_from([0, 7, 10_000]),
+    batch=st.sampled_from([1, 7, 10_000]),
     order=st.sampled_from("CF"),
     seed=st.integers(0, 999),
 )
@@ -37,6 +37,7 @@ def test_streaming_agrees_with_scipy_however_it_is_batched(shape, density, batch
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(streaming, "_RUNS_IN_A_BATCH", batch)
         patch.setattr(streaming, "_VOXELS_IN_A_SLAB", 1)
+        patch.setattr(streaming, "_VOXELS_IN_A_BATCH", seed % 100)
         found = imaging.morphometry(mask, SPACING)
     assert list(found) == sorted(set(mask.ravel()) - {0})
     for label, region in found.items():

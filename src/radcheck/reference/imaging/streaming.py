@@ -5,8 +5,10 @@ across that axis. Across the others, each voxel has two, less two for each neigh
 label. Runs that touch are in one lesion. Only the last plane's runs are kept between batches.
 """
 
+import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -18,7 +20,8 @@ from radcheck.reference.imaging.shape import Morphometry
 from radcheck.reference.imaging.voxels import spacings, whole_numbers
 
 MOST_LABELS = 2000
-_RUNS_IN_A_BATCH, _VOXELS_IN_A_SLAB = 1 << 15, 1 << 18
+_LINES_IN_A_BLOCK, _RUNS_IN_A_BATCH = 16, 1 << 15
+_VOXELS_IN_A_SLAB, _VOXELS_IN_A_BATCH = 1 << 18, 1 << 19
 
 
 def morphometry(mask: ArrayLike, spacing: ArrayLike) -> dict[int, Morphometry]:
@@ -45,40 +48,54 @@ def stream_morphometry(
     """The same, from consecutive pieces `mask[:, :, a:b]` of a mask of this shape."""
     lengths = tuple(spacings("spacing", spacing).tolist())
     census = _Census(shape)
-    for runs, planes in _batches(slabs, shape):
-        census.add(runs, last_plane=planes - 1 if planes < shape[2] else -1)
+    for runs in _batches(slabs, shape):
+        census.add(runs)
     return {label: each.measured(lengths) for label, each in sorted(census.labels.items())}
 
 
-def _batches(slabs: Iterable[ArrayLike], shape: tuple[int, ...]) -> Iterator[tuple[Integers, int]]:
-    """Runs as rows of label, start and length, with how many planes have been read."""
-    none = np.empty((3, 0), np.intp)
-    waiting, count, planes = [none], 0, 0
+def _batches(slabs: Iterable[ArrayLike], shape: tuple[int, ...]) -> Iterator[Integers]:
+    """The runs of some planes, as rows of label, start and length."""
+    # Most of a mask is background, which is dropped a block of lines at a time.
+    lines = math.gcd(shape[1], _LINES_IN_A_BLOCK)
+    kept: list[tuple[NDArray[Any], Integers]] = []
+    voxels = planes = 0
     for piece in slabs:
         slab = whole_numbers("mask", piece)
         if slab.ndim != 3 or slab.shape[:2] != tuple(shape[:2]):
             raise InputError(f"A slab of shape {slab.shape} is no part of a mask of shape {shape}.")
-        flat = slab.ravel(order="F")
-        if flat.view(np.uint8).max(initial=0):
-            waiting.append(_runs(flat, shape[0], offset=planes * shape[0] * shape[1]))
-            count += waiting[-1].shape[1]
+        blocks = slab.ravel(order="F").reshape(-1, lines * shape[0])
+        if blocks.view(np.uint8).max(initial=0):
+            used = np.flatnonzero(blocks.view(np.uint8).max(axis=1))
+            kept.append((blocks[used], used + planes * shape[1] // lines))
+            voxels += kept[-1][0].size
         planes += slab.shape[2]
-        if count > _RUNS_IN_A_BATCH and planes < shape[2]:
-            yield np.hstack(waiting), planes
-            waiting, count = [none], 0
+        if kept and (voxels > _VOXELS_IN_A_BATCH or planes == shape[2]):
+            yield from _in_whole_planes(_runs(kept, shape[0]), shape)
+            kept, voxels = [], 0
     if planes != shape[2]:
         raise InputError(f"The slabs hold {planes} planes, and the mask has {shape[2]}.")
-    yield np.hstack(waiting), planes
 
 
-def _runs(flat: NDArray[Any], line: int, offset: int) -> Integers:
-    is_edge = np.ones(len(flat) + 1, bool)
+def _runs(kept: list[tuple[NDArray[Any], Integers]], line: int) -> Integers:
+    blocks, numbers = map(np.concatenate, zip(*kept, strict=True))
+    flat = blocks.ravel()
+    is_edge = np.empty(len(flat) + 1, bool)
     np.not_equal(flat[1:], flat[:-1], out=is_edge[1:-1])
     is_edge[:-1:line] |= flat[::line] != 0
+    is_edge[[0, -1]] = True
     edges = np.flatnonzero(is_edge)
     labelled = np.flatnonzero(flat[edges[:-1]])
-    starts = edges[labelled]
-    return np.array([flat[starts].astype(np.intp), starts + offset, edges[labelled + 1] - starts])
+    starts, size = edges[labelled], blocks.shape[1]
+    skipped = (numbers - np.arange(len(numbers))) * size
+    lengths = edges[labelled + 1] - starts
+    return np.array([flat[starts].astype(np.intp), starts + skipped[starts // size], lengths])
+
+
+def _in_whole_planes(runs: Integers, shape: tuple[int, ...]) -> list[Integers]:
+    """So that a mask of noise, with a run for every other voxel, takes little more memory."""
+    plane = shape[0] * shape[1]
+    cuts = runs[1, _RUNS_IN_A_BATCH::_RUNS_IN_A_BATCH] // plane * plane
+    return [part for part in np.hsplit(runs, np.searchsorted(runs[1], cuts)) if part.size]
 
 
 @dataclass
@@ -102,44 +119,42 @@ class _Census:
         # The last plane's runs, the first of them in each one's lesion, and the lesions' voxels.
         self._open = np.empty((5, 0), np.intp)
 
-    def add(self, runs: Integers, last_plane: int) -> None:
-        old, (nx, ny, _) = self._open.shape[1], self.shape
+    def add(self, runs: Integers) -> None:
+        (nx, ny, nz), old = self.shape, self._open.shape[1]
         label, start, length = both = np.hstack([self._open[:3], runs])
-        labels, code = np.unique(label, return_inverse=True)
-        line, i = np.divmod(start, nx)
-        k, j = np.divmod(line, ny)
+        line, i = _quotient_and_rest(start, nx)
+        k, j = _quotient_and_rest(line, ny)
+        # Short integers are sorted by counting.
+        order = np.argsort(label.astype(np.min_scalar_type(-abs(label).max() - 1)), kind="stable")
+        is_first = np.r_[True, np.diff(label[order]) != 0]
         # A spare voxel, line and plane keep apart what is not adjacent, and so the labels too.
-        place = ((code * (self.shape[2] + 1) + k) * (ny + 1) + j) * (nx + 1) + i
-        order = np.argsort(place, kind="stable")
-        faces = np.array([np.full(len(label), 2), 2 * length, 2 * length])
-        links = [np.array([np.arange(old), self._open[3]])]
-        for axis, lines in ((1, 1), (None, ny), (2, ny + 1), (None, ny + 2)):
-            pairs, shared = _touching(place[order], length[order], lines * (nx + 1))
-            links.append(order[pairs])
-            if axis:
-                np.subtract.at(faces[axis], links[-1][1], 2 * shared)
+        place = ((k * (ny + 1) + j) * (nx + 1) + i)[order]
+        place += np.cumsum(is_first) * (nz + 1) * (ny + 1) * (nx + 1)
+        links, shared = _neighbours(place, length[order], nx + 1, ny + 1)
 
-        lesion = _components(len(label), np.hstack(links))
+        lesion = _components(len(label), np.hstack([[np.arange(old), self._open[3]], order[links]]))
         size = _totals(lesion, np.r_[self._open[4], length[old:]], len(label))
-        is_open = k == last_plane
+        # A lesion that joins others is no longer one of its own.
+        gained = (size > 0).astype(np.intp) - np.r_[self._open[4] > 0, np.zeros(runs.shape[1], int)]
+        is_open = k == k[-1]
         roots, first, which = np.unique(lesion[is_open], return_index=True, return_inverse=True)
         carried = np.zeros(len(which), np.intp)
-        carried[first], size[roots] = size[roots], 0
+        carried[first] = size[roots]
         self._open = np.vstack([both[:, is_open], first[which], carried])
 
-        bounds = np.searchsorted(code[order], np.arange(len(labels) + 1))
-        for value, low, high in zip(labels.tolist(), bounds, bounds[1:], strict=False):
-            tally, own = self._tally(value), order[low:high]
-            tally.lesions += int(np.count_nonzero(size[own]))
+        bounds = np.r_[np.flatnonzero(is_first), len(label)]
+        for low, high in pairwise(bounds):
+            own = order[low:high]
+            tally = self._tally(int(label[own[0]]))
+            tally.lesions += int(gained[own].sum())
             tally.largest = max(tally.largest, int(size[own].max()))
-            own = own[own >= old]
-            tally.faces += faces[:, own].sum(axis=1)
-            begin, end = (
-                np.bincount(at, minlength=nx + 1) for at in (i[own], i[own] + length[own])
-            )
+            own = own[(carried_over := np.searchsorted(own, old)) :]
+            lengths, inner = length[own], shared[:, low + carried_over : high].sum(axis=1)
+            tally.faces += 2 * np.r_[len(own), lengths.sum() - inner]
+            begin, end = (np.bincount(at, minlength=nx + 1) for at in (i[own], i[own] + lengths))
             tally.profiles[0] += np.cumsum(begin - end)[:-1]
             for axis, index in ((1, j), (2, k)):
-                tally.profiles[axis] += _totals(index[own], length[own], self.shape[axis])
+                tally.profiles[axis] += _totals(index[own], lengths, self.shape[axis])
 
     def _tally(self, label: int) -> _Tally:
         if label not in self.labels:
@@ -156,15 +171,34 @@ def _totals(index: Integers, counts: Integers, size: int) -> Integers:
     return np.bincount(index, counts, size).astype(np.intp)
 
 
-def _touching(start: Integers, length: Integers, shift: int) -> tuple[Integers, Integers]:
-    """Pairs of sorted runs that meet once the first is moved by `shift`, and their overlap."""
-    end = start + length
-    low = np.searchsorted(end, start + shift)
-    many = np.searchsorted(start, end + shift, side="right") - low
-    a = np.repeat(np.arange(len(start)), many)
-    b = np.arange(len(a)) + np.repeat(low - np.cumsum(many) + many, many)
-    shared = np.minimum(end[a] + shift, end[b]) - np.maximum(start[a] + shift, start[b])
-    return np.array([a, b]), shared
+def _quotient_and_rest(values: Integers, divisor: int) -> tuple[Integers, Integers]:
+    """Several times as fast as np.divmod."""
+    quotient = values // divisor
+    return quotient, values - quotient * divisor
+
+
+def _neighbours(
+    start: Integers, length: Integers, line: int, lines: int
+) -> tuple[Integers, Integers]:
+    """Pairs of sorted runs that touch, and their overlaps with the line and the plane before."""
+    end, every = start + length, np.arange(len(start))
+
+    def touching(runs: Integers, back: int) -> tuple[Integers, Integers]:
+        low = np.searchsorted(end, start[runs] - back)
+        many = np.searchsorted(start, end[runs] - back, side="right") - low
+        a = np.repeat(runs, many)
+        return a, np.arange(len(a)) + np.repeat(low - np.cumsum(many) + many, many)
+
+    links, shared = [], []
+    for back in (line, lines * line):
+        a, b = touching(every, back)
+        overlap = np.minimum(end[a] - back, end[b]) - np.maximum(start[a] - back, start[b])
+        links.append((a, b))
+        shared.append(_totals(a, overlap, len(start)))
+    # A run that rests wholly on the plane before reaches its diagonal neighbours through that.
+    exposed = np.flatnonzero(shared[1] < length)
+    links += [touching(exposed, (lines + side) * line) for side in (-1, 1)]
+    return np.hstack(links), np.array(shared)
 
 
 def _components(nodes: int, links: Integers) -> Integers:
