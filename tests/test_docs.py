@@ -56,5 +56,5 @@ def test_the_manual_names_every_setting():
         (PROJECT / "docs" / page).read_text("utf-8") for page in ("audit.md", "study.md")
     )
     settings = [field.alias or name for name, field in Plan.model_fields.items()]
-    spelled = [rf"`(\[\[|--)?{name.replace('_', '[-_]')}\b" for name in settings]
+    spelled = [rf"`(\[\[?|--)?{name.replace('_', '[-_]')}\b" for name in settings]
     assert [each for each in spelled if not re.search(each, text)] == []

@@ -121,7 +121,7 @@ def test_pyradiomics_agrees_where_the_definitions_do(case, variant):
 def test_pyradiomics_mesh_is_close(case):
     expected, row = baseline("shape", case), measured(case, Settings())
     assert row["volume_mm3"] == pytest.approx(expected["volume_mm3"], rel=1e-9)
-    assert {name: row[name] for name in expected} == pytest.approx(expected, rel=0.03)
+    assert {name: row[name] for name in expected} == pytest.approx(expected, rel=0.005)
 
 
 def test_every_column_is_defined_on_the_page():

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from radcheck.errors import InputError
-from radcheck.files import provenance_beside
 from radcheck.report.terminal import paragraph
 
 if TYPE_CHECKING:
@@ -81,7 +80,7 @@ def features(
             scheduler=scheduler,
             progress=progress,
         )
-    _summarise(batch, output)
+    _summarise(batch)
     raise typer.Exit(1 if batch.failed else 0)
 
 
@@ -105,7 +104,7 @@ def _discretisation(
     return FixedWidth(width, begins)
 
 
-def _summarise(batch: "Batch", output: Path) -> None:
+def _summarise(batch: "Batch") -> None:
     for mask, why in batch.failed.items():
         print(paragraph(f"{mask}: {why}", "Failed: ", indent=0), file=sys.stderr)
     notes = [f"{note} ({count} of {batch.masks})" for note, count in batch.notes.items()]
@@ -113,10 +112,10 @@ def _summarise(batch: "Batch", output: Path) -> None:
         notes.insert(0, f"Other volumes, not named as masks and left out: {len(batch.not_masks)}.")
     for note in notes[:_MOST_NOTES]:
         print(paragraph(note, "Note: ", indent=0), file=sys.stderr)
-    beside = [provenance_beside(output), *[output.with_suffix(".floor.csv")] * bool(batch.floors)]
+    *first, last = map(str, batch.written)
     resumed = f" ({batch.resumed} in an earlier run)" if batch.resumed else ""
     summary = (
         f"Measured {batch.masks - len(batch.failed)} of {batch.masks} masks{resumed}. "
-        f"Wrote {output} and {' and '.join(map(str, beside))}."
+        f"Wrote {', '.join(first)} and {last}."
     )
     print(paragraph(summary, indent=0))

@@ -40,6 +40,7 @@ class Batch:
     masks: int
     resumed: int
     not_masks: list[Path]
+    written: list[Path]
 
     def to_frame(self) -> pd.DataFrame:
         import pandas as pd
@@ -95,8 +96,7 @@ def extract_features(
         mask, why = next(iter(failed.items()))
         rest = f" The other {len(failed) - 1} could not be measured either." * (len(failed) > 1)
         raise InputError(f"{mask}: {why}{rest}")
-    if outputs:
-        outputs.write(records, settings)
+    written = outputs.write(records, settings) if outputs else []
     notes = Counter(note for each in records for note in each.get("notes", ()))
     used = {pair.image for pair in pairs}
     return Batch(
@@ -107,6 +107,7 @@ def extract_features(
         masks=len(records),
         resumed=sum("resumed" in each for each in records),
         not_masks=[each for each in others if each not in used],
+        written=written,
     )
 
 

@@ -64,7 +64,7 @@ class Outputs:
                 raise InputError(f"{path} is not from an earlier batch, so it is left as it is.")
         return outputs
 
-    def write(self, records: list[Record], settings: Settings) -> None:
+    def write(self, records: list[Record], settings: Settings) -> list[Path]:
         rows, floors = rows_of(records, "rows"), rows_of(records, "floors")
         known = definitions()
         provenance = {
@@ -90,6 +90,7 @@ class Outputs:
             self.floors.unlink(missing_ok=True)  # It would describe another table.
         if not any("error" in each for each in records):
             self.journal.unlink(missing_ok=True)
+        return [self.table, self.provenance, *[self.floors] * bool(floors)]
 
 
 class Journal:

@@ -24,7 +24,7 @@ class Pair:
 
 
 def find_masks(paths: Iterable[Path]) -> tuple[list[Path], list[Path]]:
-    """The masks, and the folders' other volumes. If no name says "mask", all are masks."""
+    """The masks, and the folders' other volumes. If no name says "mask", those that say nothing."""
     masks: dict[Path, Path] = {}
     others = []
     for path in paths:
@@ -32,7 +32,10 @@ def find_masks(paths: Iterable[Path]) -> tuple[list[Path], list[Path]]:
         if path.is_dir():
             if not (every := _volumes_in(path)):
                 raise InputError(f"{path} holds no {', '.join(SUFFIXES)} file.")
-            found = [each for each in every if _is_a_mask(each.relative_to(path))] or every
+            roles = {each: _is_a_mask(each.relative_to(path)) for each in every}
+            wanted = True if any(roles.values()) else None
+            if not (found := [each for each in every if roles[each] is wanted]):
+                raise InputError(f"Every volume in {path} is named as an image. Name the masks.")
             others += sorted(set(every) - set(found))
         for each in found:
             masks.setdefault(Path(os.path.abspath(each)), each)  # noqa: PTH100 (keeps links apart)
@@ -87,7 +90,7 @@ def _words(name: str) -> list[str]:
     return re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", stem).lower())
 
 
-def _is_a_mask(relative: Path) -> bool:
+def _is_a_mask(relative: Path) -> bool | None:
     """The file's own name decides, or else the nearest folder's that says either."""
     for part in reversed(relative.parts):
         words = _words(part)
@@ -95,7 +98,7 @@ def _is_a_mask(relative: Path) -> bool:
             return True
         if any(map(_IMAGE_WORD.fullmatch, words)):
             return False
-    return False
+    return None
 
 
 def _own_words(name: str) -> tuple[str, ...]:
