@@ -223,3 +223,10 @@ def glcm(image, mask, bins):
 
 def mask_perturbation(mask):
     return ndimage.binary_erosion(mask), ndimage.binary_dilation(mask)
+
+
+def feature_variation(phantom, clinical, left, right):
+    low, high = stats.mstats.mquantiles(clinical, [0.05, 0.95], alphap=1, betap=1, axis=0)
+    iav = pd.DataFrame(phantom).agg(np.ptp) / (high - low)
+    iwv = pd.DataFrame(left - right).abs().median() / (high - low)
+    return iav, iwv, (iav**2 + iwv**2) ** 0.5

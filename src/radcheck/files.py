@@ -20,9 +20,13 @@ def shipped(folder: Literal["labs", "schemas", "fixtures"]) -> Path:
     return in_wheel if in_wheel.is_dir() else package.parents[1] / folder
 
 
-def write_atomically(path: Path, text: str, *, private: bool = False) -> None:
+def as_bytes(text: str) -> bytes:
+    return text.encode(errors="backslashreplace")
+
+
+def write_atomically(path: Path, text: str | bytes, *, private: bool = False) -> None:
     """Replace a file whole or not at all. A pipe or a device is simply written to."""
-    content = text.encode(errors="backslashreplace")
+    content = as_bytes(text) if isinstance(text, str) else text
     try:
         if path.exists() and not path.is_file():
             path.write_bytes(content)

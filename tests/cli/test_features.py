@@ -2,12 +2,14 @@ import hashlib
 import json
 from pathlib import Path
 
+import nrrd
 import numpy as np
 import pandas as pd
 import pytest
 
 from radcheck.audit import audit
 from radcheck.radiomics import FixedCount, Settings, extract_features
+from radcheck.reference.imaging import lattice_features
 from radcheck.simulate.phantoms import ball, rippled_image
 
 from support import save_nifti
@@ -42,8 +44,7 @@ def test_a_folder_with_provenance_and_floors(cli):
     assert (bands["low"] < 257).all()
     assert (bands["high"] > 257).all()
     assert "missing-provenance" in audit("f.csv").passed
-    Path("f.provenance.json").unlink()
-    assert "missing-provenance" in audit("f.csv").rules_with_findings
+    assert "missing-provenance" in audit(table()).rules_with_findings
     assert cli("features", "data", "--output", "f.csv").status == 0
     assert sorted(path.name for path in Path().glob("f.*")) == ["f.csv", "f.provenance.json"]
 
@@ -55,6 +56,10 @@ def test_a_folder_with_provenance_and_floors(cli):
         (["labelsTr/k_01", "labelsTr/k_02"], ["imagesTr/k_01_0000", "imagesTr/k_02_0000"], "."),
         (["a/mask", "b/mask"], ["a/ct", "b/ct"], None),
         (["a/ROI", "b/ROI"], ["a/t2", "b/t2", "a/t1", "b/t1"], "t2.nii"),
+        (["p1_ct_mask", "p1_pet_mask"], ["p1_ct", "p1_pet"], None),
+        (["s1/segmentations/liver", "s2/segmentations/liver"], ["s1/ct", "s2/ct"], None),
+        (["a/GTV-1", "b/GTV-1"], ["a/ct", "b/ct"], None),
+        (["sub-01_dseg", "sub-02_dseg"], ["sub-01_T1w", "sub-02_T1w"], None),
         (["segmentation-1", "segmentation-2"], ["volume-1", "volume-2"], None),
     ],
 )
@@ -68,13 +73,72 @@ def test_each_mask_gets_its_own_image(cli, masks, images, option):
     assert found == {str(Path(f"{name}.nii")): at for at, name in enumerate(masks)}
 
 
-@pytest.mark.parametrize("other", ["p2_mask", "bob_mask"])
-def test_another_patients_image_is_never_taken(cli, other):
-    own = "p1" if other == "p2_mask" else "ann"
-    for name in (f"{own}_mask", f"{own}_image", other):
+@pytest.mark.parametrize(
+    ("names", "option"),
+    [
+        (["p1_mask", "p1_image", "p2_mask"], None),
+        (["ann_mask", "ann_image", "bob_mask"], None),
+        (["p1_pet_mask", "p1_pet", "p1_ct_mask"], None),
+        (["a/mask", "a/ct", "b/liver", "b/mask"], None),
+        (["m/p1/base_mask", "i/p1/base", "m/p2/base_mask"], "i"),
+        (["p1/base_mask", "p1/base", "p2/base_mask"], "."),
+    ],
+)
+def test_another_image_is_never_taken(cli, names, option):
+    for name in names:
         save_nifti(f"{name}.nii", MASK)
-    found = extract_features(".", Settings(discretisation=FixedCount(8)))
-    assert list(found.failed) == [f"{other}.nii"]
+    found = extract_features(".", Settings(discretisation=FixedCount(8)), image=option)
+    assert list(found.failed) == [str(Path(f"{names[-1]}.nii"))]
+
+
+def test_an_edited_table_is_kept_and_its_new_rows_have_no_provenance(cli):
+    three_cases()
+    cli("features", "data", "--output", "f.csv", "--bin-count", "8")
+    pd.concat([table(), table()[:1].assign(mask="other.nii")]).to_csv("f.csv", index=False)
+    assert cli("features", "data", "--output", "f.csv").status == 2
+    assert list(audit("f.csv", select="missing-provenance").findings[0].rows) == [4]
+
+
+def test_no_mask_is_passed_over_in_silence(cli):
+    for name in ("data/a_mask.nii", "data/b_mask.mha", "data/tumour.nii", "elsewhere/c_mask.nii"):
+        save_nifti(name, MASK)
+    Path("data/b_mask.mha").write_text("ObjectType = Image")
+    Path("data/linked").symlink_to("../elsewhere")
+    Path("data/loop").symlink_to(".")
+    result = cli("features", "data", "--output", "f.csv")
+    assert ("2 of 3" in result.out, "b_mask.mha" in result.err, "tumour" in result.err) == (
+        True,
+    ) * 3
+
+
+def test_a_floor_that_reaches_nan_keeps_the_row(cli):
+    save_nifti("mask.nii", MASK)
+    save_nifti("ct.nii", np.where(MASK, IMAGE, np.nan))
+    assert cli("features", ".", "--output", "f.csv", "--bin-count", "8", "--floor", "1").status == 0
+    bands = table("f.floor.csv").set_index("feature")["low"]
+    assert bands[["voxels", "glcm_contrast"]].isna().tolist() == [False, True]
+
+
+@pytest.mark.parametrize("suffix", ["nii", "nrrd"])
+def test_a_lattice_on_a_2d_file(cli, suffix):
+    image = rippled_image((45, 70))
+    for name, values in {
+        "a_ct": image,
+        "a_mask": np.ones(image.shape),
+        "b_ct": image,
+        "b_mask": np.eye(45, 70),
+    }.items():
+        if suffix == "nii":
+            save_nifti(f"{name}.nii", values, (0.3, 0.3, 1), srow_z=[0] * 4)
+        else:
+            nrrd.write(
+                f"{name}.nrrd", values, {"space directions": 0.3 * np.eye(2), "space dimension": 2}
+            )
+    result = cli("features", ".", "--output", "f.csv", "--lattice", "6.3", "--bin-count", "16")
+    assert f"b_mask.{suffix}: Label 1: No window" in result.err
+    expected = lattice_features(image, np.ones(image.shape), 0.3, bins=16).means
+    assert table().loc[0, list(expected)].to_dict() == pytest.approx(expected)
+    assert list(json.loads(Path("f.provenance.json").read_text())["features"]) == list(expected)
 
 
 def test_a_bad_file_loses_no_other_and_only_it_is_done_again(cli):

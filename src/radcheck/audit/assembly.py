@@ -38,7 +38,11 @@ def assemble(plan: Plan) -> Study:
             table = widened(table, link.table, link.partner, without=link.key)
         linked.append(replace(link, added=tuple(table.names[width:])))
     schema = None if plan.pandera is None else _as_schema(plan.pandera)
-    study = Study(table, plan, schema, test_rows, tuple(linked))
+    ranked = plan.robustness
+    if isinstance(ranked, pd.DataFrame) and "feature" not in ranked:
+        ranked = ranked.reset_index(names="feature")
+    ranking = None if ranked is None else _as_table(ranked, Plan.model_validate({}), None)
+    study = Study(table, plan, schema, test_rows, tuple(linked), ranking)
     _check_roles(study)
     return study
 

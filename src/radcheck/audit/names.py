@@ -72,7 +72,7 @@ OUTCOME = Words(
 )
 # Derived from images, where groups a factor of ten apart are usual and units are not typed.
 TEXTURE = Words(
-    r"glcm|glrlm|glszm|gldm|ngtdm|firstorder|wavelet|histogram|intensity|lbp|shape|morpholog\w*"
+    r"glcm|glrlm|glszm|gldm|ngtdm|firstorder|wavelet|laws|gabor|histogram|intensity|lbp|shape|morpholog\w*"
 )
 # What an extractor records about its own run is no feature.
 PROVENANCE = Words(r"^diagnostics|^general info|^provenance|hash|md 5|sha \d+|checksum")

@@ -149,6 +149,8 @@ class Plan(_Section):
     """Columns or patterns, each with when it becomes known, or "" if that is not stated."""
 
     provenance: Path | None = None
+    robustness: Any = None
+    robustness_threshold: Duration = 0.15
     images: Images | None = None
     joins: tuple[Join, ...] = ()
     ranges: tuple[Range, ...] = ()
@@ -165,7 +167,13 @@ class Plan(_Section):
     @property
     def inputs(self) -> list[str]:
         """Every file that the audit reads."""
-        named = [self.data, self.test, *(join.file for join in self.joins), self.file]
+        named = [
+            self.data,
+            self.test,
+            self.robustness,
+            *(join.file for join in self.joins),
+            self.file,
+        ]
         named += [self.pandera] if str(self.pandera).endswith(".py") else []
         files = (
             each.file if isinstance(each, Table) else each
@@ -250,7 +258,7 @@ def _read(path: Path) -> dict[str, Any]:
             raise InputError(f"A file's name goes in quotes, and {name!r} is not one.")
         return path.parent / name
 
-    for key in {"data", "test", "schema", "baseline", "provenance"} & set(stated):
+    for key in {"data", "test", "schema", "baseline", "provenance", "robustness"} & set(stated):
         if key != "schema" or str(stated[key]).endswith(".py"):
             stated[key] = beside(stated[key])
     if isinstance(rules := _as_list(stated.get("rules", [])), list):

@@ -44,7 +44,7 @@ def _scan(path: Path, label: int | None, measure: bool) -> Scan | None:
         grid = volume.grid
         if not measure:
             return Scan(grid)
-        labels = stream_morphometry(volume.label_slabs(), grid.shape, grid.spacing)
+        labels = stream_morphometry(volume.label_slabs(), grid.shape, grid.volume_spacing)
     except OSError:
         return None  # The cell is too long to be a file's name.
     except InputError as error:

@@ -63,6 +63,8 @@ class Study:
     test_rows: int = 0
     """How many rows at the end of `table` come from a test file."""
     linked: tuple[Linked, ...] = ()
+    ranking: Table | None = None
+    """Of features, by robustness."""
     facts: dict[object, Any] = field(default_factory=dict)
 
     def column(self, name: str | None) -> Column | None:

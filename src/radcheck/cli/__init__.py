@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from radcheck.cli import auditing, checking, data, demo, imaging, labs, studies
+from radcheck.cli import auditing, checking, data, demo, imaging, labs, ranking, studies
 from radcheck.errors import InputError
 from radcheck.report.terminal import printable
 
@@ -23,6 +23,7 @@ app = typer.Typer(
 for command in (demo.demo, auditing.audit, auditing.init, checking.verify, checking.explain):
     app.command()(command)
 app.command()(imaging.features)
+app.command()(ranking.robustness)
 app.add_typer(labs.app, name="lab")
 app.add_typer(studies.app, name="reproduce")
 app.add_typer(data.app, name="data")

@@ -51,6 +51,9 @@ def features(
         typer.Option(metavar="DRAWS", min=0, max=1000, help="Write each feature's one-voxel band."),
     ] = None,
     seed: Annotated[int, typer.Option(min=0, help="For those draws.")] = 0,
+    lattice: Annotated[
+        float | None, typer.Option(metavar="MM", help="A 2D image's 341 features; 6.3 is usual.")
+    ] = None,
     jobs: Annotated[int, typer.Option(min=1, help="Processes.")] = 1,
     scheduler: Annotated[str | None, typer.Option(help="A Dask cluster's address.")] = None,
 ) -> None:
@@ -68,6 +71,7 @@ def features(
         discretisation=_discretisation(bin_count, bin_width, bin_start, window),
         floor=floor,
         seed=seed,
+        lattice=lattice,
         **choices,
     )
     with status("Measuring") as progress:
@@ -105,11 +109,14 @@ def _discretisation(
 
 
 def _summarise(batch: "Batch") -> None:
+    from radcheck.reference.robustness.variability import some
+
     for mask, why in batch.failed.items():
         print(paragraph(f"{mask}: {why}", "Failed: ", indent=0), file=sys.stderr)
     notes = [f"{note} ({count} of {batch.masks})" for note, count in batch.notes.items()]
     if batch.not_masks:
-        notes.insert(0, f"Other volumes, not named as masks and left out: {len(batch.not_masks)}.")
+        listed = some(batch.not_masks, 5)
+        notes.insert(0, f"Left out, as their names say neither mask nor image: {listed}.")
     for note in notes[:_MOST_NOTES]:
         print(paragraph(note, "Note: ", indent=0), file=sys.stderr)
     *first, last = map(str, batch.written)

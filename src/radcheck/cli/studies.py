@@ -45,13 +45,7 @@ def kits19(
         inputs := [each for each in (data and data / "kits.json", data, folds) if each]
     )
     study = reproduce(data, folds=folds, seed=seed, n_jobs=jobs, progress=progress_bar)
-    if figures:
-        try:
-            figures.mkdir(parents=True, exist_ok=True)
-            for name, figure in study.figures().items():
-                figure.savefig(figures / f"kits19-{name}.png")
-        except OSError as error:
-            raise InputError(f"Could not write to {figures}: {error.strerror}.") from None
+    _draw(study, figures)
     _emit(destinations, study, inputs)
 
 
@@ -73,6 +67,40 @@ def colorectal(
     destinations.check(inputs := [*sorted(data.glob("*clinical*.txt")), *filter(None, [mutations])])
     study = reproduce(data, mutations=mutations, seed=seed)
     _emit(destinations, study, inputs)
+
+
+@app.command()
+def mammography(
+    signal: Annotated[
+        float, typer.Option(min=-3, max=3, help="How many SDs the cases' tissue differs by.")
+    ] = 0.5,
+    figures: Annotated[Path | None, typer.Option(help="A folder to draw the plots in.")] = None,
+    seed: Annotated[int, typer.Option(min=0, help="For the images and the analysis.")] = 0,
+    jobs: Annotated[int, typer.Option(min=1, help="Processes for the features.")] = 1,
+    form: FormatOption = None,
+    output: OutputOption = None,
+    also: AlsoOption = None,
+) -> None:
+    """Robustness to imaging physics, on synthetic mammograms."""
+    from radcheck.report.progress import status
+    from radcheck.studies.mammography import reproduce
+
+    destinations = Destinations(form, output, also)
+    destinations.check([])
+    with status("Simulating") as progress:
+        study = reproduce(signal=signal, seed=seed, n_jobs=jobs, progress=progress)
+    _draw(study, figures)
+    _emit(destinations, study, [])
+
+
+def _draw(study: "Reproduction", folder: Path | None) -> None:
+    if folder:
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            for name, figure in study.figures().items():
+                figure.savefig(folder / f"{study.study}-{name}.png")
+        except OSError as error:
+            raise InputError(f"Could not write to {folder}: {error.strerror}.") from None
 
 
 def _emit(destinations: Destinations, study: "Reproduction", inputs: list[Path]) -> None:

@@ -44,6 +44,7 @@ CONTRACT_NAMES = (
     "morphometry",
     "glcm",
     "mask-perturbation",
+    "feature-variation",
 )
 
 

@@ -70,6 +70,7 @@ def _scattered(case: Case) -> Call:
 
 def contract() -> Contract:
     one = {"i": [0], "j": [0], "k": [0]}
+    cube = dict(zip("ijk", (np.indices((3, 3, 3)).reshape(3, -1) + 1).tolist(), strict=True))
     return Contract(
         name="mask-perturbation",
         parameters=("mask",),
@@ -86,7 +87,7 @@ def contract() -> Contract:
                 name,
                 claim,
                 merged(voxels(), record(margin=one_of(margin))),
-                examples=[one | {"margin": margin}],
+                examples=[each | {"margin": margin} for each in (one, cube)],
                 draws=10,
             )
             for name, claim, arguments, margin in (

@@ -90,6 +90,12 @@ def contract() -> Contract:
     spacing = record(x=one_of(1, 0.5, 5), y=one_of(1, 0.75, 2), z=one_of(1, 3, 0.25))
     cases = merged(voxels(), spacing)
     corner = {"i": [0, 1, 1, 1], "j": [0, 0, 1, 2], "k": [0, 0, 0, 3], "x": 5, "y": 0.75, "z": 3}
+    shell = [voxel for voxel in np.ndindex(3, 3, 3) if voxel != (1, 1, 1)]
+    hollow = dict(zip("ijk", np.transpose(shell).tolist(), strict=True)) | {
+        "x": 0.9765625,
+        "y": 0.703125,
+        "z": 2.5,
+    }
     return Contract(
         name="morphometry",
         parameters=("mask", "spacing"),
@@ -104,7 +110,10 @@ def contract() -> Contract:
         oracle=oracle,
         properties=[
             agrees_with(oracle, _arguments)(
-                "definition", "Voxels and faces are weighted by size.", cases, examples=[corner]
+                "definition",
+                "Voxels and faces are weighted by size.",
+                cases,
+                examples=[corner, hollow],
             ),
             unchanged_by(
                 "axis-order",

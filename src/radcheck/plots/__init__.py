@@ -17,6 +17,7 @@ from radcheck.plots.performance import (
     roc_and_precision_recall,
 )
 from radcheck.plots.regression import forest, schoenfeld_residuals
+from radcheck.plots.robustness import class_aucs, heat_maps, variation
 
 __all__ = [
     "aliasing",
@@ -24,11 +25,13 @@ __all__ = [
     "bias_variance",
     "bland_altman",
     "calibration_curve",
+    "class_aucs",
     "copula",
     "decision_curve",
     "features_against_bins",
     "forest",
     "growth_fits",
+    "heat_maps",
     "incidence_against_kaplan_meier",
     "leakage_histogram",
     "perturbation_bands",
@@ -38,4 +41,5 @@ __all__ = [
     "slice_overlay",
     "spectrum",
     "survival_curves",
+    "variation",
 ]

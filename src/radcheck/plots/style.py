@@ -13,9 +13,13 @@ class Plot(Figure):
     """A figure that a notebook shows even though pyplot never saw it."""
 
     def _repr_png_(self) -> bytes:
-        buffer = io.BytesIO()
-        self.savefig(buffer, format="png")
-        return buffer.getvalue()
+        return as_png(self)
+
+
+def as_png(figure: Figure) -> bytes:
+    buffer = io.BytesIO()
+    figure.savefig(buffer, format="png")
+    return buffer.getvalue()
 
 
 def new_figure(width: float = 7, height: float = 4.5) -> Figure:

@@ -16,6 +16,7 @@ from radcheck.errors import InputError
 from radcheck.extras import require
 from radcheck.files import sha256_of
 from radcheck.radiomics.extraction import Row, about_the_image, extract
+from radcheck.radiomics.lattices import extract_lattice
 from radcheck.radiomics.outputs import Journal, Outputs, Record, rows_of
 from radcheck.radiomics.pairing import Pair, find_images, find_masks
 from radcheck.radiomics.settings import NEEDS_BINS, Settings
@@ -152,7 +153,10 @@ def _record(pair: Pair, folder: Path, settings: Settings, earlier: Record | None
         record["key"] = json.dumps([version("radcheck"), settings.as_json(), record], default=float)
         if earlier and earlier.get("key") == record["key"]:
             return earlier | {"resumed": True}
-        rows, floors = extract(mask, image, settings)
+        if settings.lattice and image:
+            rows, floors = extract_lattice(mask, image, settings), list[Row]()
+        else:
+            rows, floors = extract(mask, image, settings)
     except InputError as error:
         return record | {"error": str(error)}
     except MemoryError:
@@ -165,7 +169,9 @@ def _record(pair: Pair, folder: Path, settings: Settings, earlier: Record | None
         "slice_spacing_mm": grid.spacing[grid.slice_axis],
         "pixel_spacing_mm": (pixel[0] * pixel[1]) ** 0.5,
     }
-    own_notes = [row.pop("note") for row in rows]
+    if grid.is_flat:
+        scan = {"pixel_spacing_mm": scan["pixel_spacing_mm"]}
+    own_notes = [row.pop("note").strip() for row in rows]
     return record | {
         "rows": [
             row | scan | {"note": " ".join([note, *notes]).strip()}

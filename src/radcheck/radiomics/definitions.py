@@ -4,6 +4,19 @@ import tomllib
 from functools import cache
 from pathlib import Path
 
+import numpy as np
+
+from radcheck.reference.imaging.discretisation import FixedCount
+from radcheck.reference.imaging.lattice import FEWEST_PIXELS
+from radcheck.reference.imaging.window_features import window_features
+
+_OF_A_FAMILY = {
+    "fractal": ("3 less the slope of log roughness on log scale, at 1, 2 and 4 pixels", "1"),
+    "lbp": ("The share of pixels with this pattern of neighbours, up to rotation", "1"),
+    "laws": ("This statistic of the response to this 5 x 5 mask", "intensity"),
+    "gabor": ("This statistic of the magnitude, at these cycles a window and degrees", "intensity"),
+}
+
 
 @cache
 def definitions() -> dict[str, dict[str, str | None]]:
@@ -21,6 +34,27 @@ def definitions() -> dict[str, dict[str, str | None]]:
                         "unit": unit.replace("x", entry.get("x", "x")),
                         "ibsi": f"{entry['ibsi']}_{tag}" if tag else None,
                     }
+    return found
+
+
+def lattice_definitions() -> dict[str, dict[str, str | None]]:
+    """Each is a mean over windows. The definitions are our own, not the IBSI's."""
+    window = np.zeros((1, FEWEST_PIXELS, FEWEST_PIXELS))
+    where = (
+        "The mean over the lattice's windows. Levels span each window's or response's own range."
+    )
+    found = {}
+    for name in window_features(window, FixedCount(2)):
+        family, _, rest = name.partition("_")
+        alike = {
+            "histogram": f"firstorder_{rest}",
+            "glcm": f"glcm_{rest.removeprefix('laws_')[5 * rest.startswith('laws_') :]}",
+        }
+        known = definitions().get(alike.get(family, name)) or definitions().get(name)
+        text, unit = (known["definition"], known["unit"]) if known else _OF_A_FAMILY[family]
+        of = f", of the response to Laws's mask {rest[5:9]}" if rest.startswith("laws_") else ""
+        unit = "1" if name.endswith(("skewness", "kurtosis")) else unit
+        found[name] = {"definition": f"{text}{of}", "where": where, "unit": unit, "ibsi": None}
     return found
 
 

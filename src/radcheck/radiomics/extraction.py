@@ -3,7 +3,7 @@
 import math
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +11,7 @@ import numpy as np
 
 from radcheck.errors import InputError
 from radcheck.radiomics.settings import Settings
-from radcheck.records.grid import Grid
+from radcheck.records.grid import Grid, by
 from radcheck.records.volumes import Volume, open_volume
 from radcheck.reference import imaging
 from radcheck.reference.arrays import Flags, Floats
@@ -20,21 +20,31 @@ from radcheck.reference.imaging.resampling import REACH
 from radcheck.reference.imaging.voxels import Box, widened
 
 Row = dict[str, Any]
+_NO_BAND = (
+    " Some bands are empty: a moved boundary leaves no voxel, or takes in values that cannot be "
+    "binned."
+)
 _NOTHING = {"voxels": 0, "volume_mm3": 0.0, "face_area_mm2": 0.0, "lesions": 0}
 
 
 def measure_mask(mask: str | os.PathLike[str] | Volume) -> dict[int, Morphometry]:
     """Each label's voxel morphometry, in mm, without holding the mask in memory."""
     volume = mask if isinstance(mask, Volume) else open_volume(mask)
-    return imaging.stream_morphometry(volume.label_slabs(), volume.grid.shape, volume.grid.spacing)
+    return imaging.stream_morphometry(
+        volume.label_slabs(), volume.grid.shape, volume.grid.volume_spacing
+    )
 
 
 def extract(mask: Volume, image: Volume | None, settings: Settings) -> tuple[list[Row], list[Row]]:
     """A row for each label, and the rows of their floors."""
     grid = mask.grid
-    if image and (difference := image.grid.difference_from(grid)):
+    if image:
+        require_one_grid(mask, image)
+    if settings.resample and not min(grid.spacing) / 100 < settings.resample < 10 * max(
+        grid.spacing
+    ):
         raise InputError(
-            f"The image and the mask differ in {difference}. Resample the mask to the image's grid."
+            f"Its spacing is {by(grid.spacing)} mm, too far from {settings.resample:g} mm."
         )
     measured = measure_mask(mask)
     wanted = sorted({int(label) for label in settings.labels}) or list(measured)
@@ -72,14 +82,23 @@ def extract(mask: Volume, image: Volume | None, settings: Settings) -> tuple[lis
         )
         if settings.floor is not None:
             floor = imaging.segmentation_floor(
-                scene.features, inside, draws=settings.floor, rng=settings.seed
+                scene.what_features_exist, inside, draws=settings.floor, rng=settings.seed
             )
+            if np.isnan(floor.low[np.isfinite(floor.value)]).any():
+                rows[-1]["note"] += _NO_BAND
             bands = {kind: column.tolist() for kind, column in floor.columns.items()}
             floors += [
                 {"label": label, "feature": name} | {kind: bands[kind][at] for kind in bands}
                 for at, name in enumerate(floor.names)
             ]
     return rows, floors
+
+
+def require_one_grid(mask: Volume, image: Volume) -> None:
+    if difference := image.grid.difference_from(mask.grid):
+        raise InputError(
+            f"The image and the mask differ in {difference}. Resample the mask to the image's grid."
+        )
 
 
 @contextmanager
@@ -107,6 +126,16 @@ class _Scene:
     settings: Settings
 
     def features(self, inside: Flags, known: Morphometry | None = None) -> dict[str, float]:
+        return self._of_the_shape(inside, known) | self._of_the_image(inside)
+
+    def what_features_exist(self, inside: Flags) -> dict[str, float]:
+        """A moved boundary can reach NaN, or values below the first bin. The band is then empty."""
+        found = self._of_the_shape(inside, None)
+        with suppress(InputError):
+            found |= self._of_the_image(inside)
+        return found
+
+    def _of_the_shape(self, inside: Flags, known: Morphometry | None) -> dict[str, float]:
         shape = known or imaging.morphometry(inside, self.spacing)[1]
         surface, areas = imaging.mesh(inside, self.spacing), shape.slice_areas(self.slice_axis)
         return {
@@ -125,7 +154,7 @@ class _Scene:
             "slices": int(np.count_nonzero(areas)),
             "extent_mm": shape.extent(self.slice_axis),
             "largest_slice_area_mm2": float(areas.max()),
-        } | self._of_the_image(inside)
+        }
 
     def _of_the_image(self, inside: Flags) -> dict[str, float]:
         image, settings = self.image, self.settings

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import csv
+import hashlib
 import io
 import json
 from contextlib import suppress
@@ -12,8 +13,14 @@ from pathlib import Path
 from typing import IO, Any, Self
 
 from radcheck.errors import InputError
-from radcheck.files import provenance_beside, spreadsheet_text, write_atomically
-from radcheck.radiomics.definitions import definitions
+from radcheck.files import (
+    as_bytes,
+    provenance_beside,
+    sha256_of,
+    spreadsheet_text,
+    write_atomically,
+)
+from radcheck.radiomics.definitions import definitions, lattice_definitions
 from radcheck.radiomics.extraction import Row
 from radcheck.radiomics.settings import Settings
 
@@ -47,30 +54,39 @@ class Outputs:
 
     @classmethod
     def checked(cls, table: Path) -> Outputs:
-        """Before the work is done. Only what an earlier batch wrote is ever replaced."""
+        """Before the work is done. Only what an earlier batch wrote, unedited, is replaced."""
         if table.suffix.lower() != ".csv":
             raise InputError(f"The table is CSV, so give it that suffix, not {table.name!r}.")
         if not table.parent.is_dir():
             raise InputError(f"The folder {table.parent} does not exist.")
         floors, journal = table.with_suffix(".floor.csv"), table.with_suffix(".unfinished.jsonl")
         outputs = cls(table, floors, provenance_beside(table), journal)
-        starts = {
-            table: (b"mask,label,voxels,", b"mask,label,image,voxels,", b"mask,label,slice_axis,"),
-            floors: (b"mask,label,feature,",),
-            outputs.provenance: (b'{\n "format": %d,\n "radcheck"' % FORMAT,),
-        }
-        for path, ours in starts.items():
-            if path.exists() and path.stat().st_size and not _start_of(path).startswith(ours):
-                raise InputError(f"{path} is not from an earlier batch, so it is left as it is.")
+        hashes: dict[str, str] = {}
+        with suppress(OSError, ValueError, KeyError, TypeError):
+            hashes = dict(json.loads(outputs.provenance.read_bytes())["sha256"])
+        for kind, path in {"table": table, "floors": floors, "": outputs.provenance}.items():
+            if path.exists() and path.stat().st_size:
+                is_ours = (
+                    path.is_file() and hashes and (not kind or hashes.get(kind) == sha256_of(path))
+                )
+                if not is_ours:
+                    raise InputError(
+                        f"{path} is not as an earlier batch left it, so it is kept. Choose "
+                        "another name."
+                    )
         return outputs
 
     def write(self, records: list[Record], settings: Settings) -> list[Path]:
         rows, floors = rows_of(records, "rows"), rows_of(records, "floors")
-        known = definitions()
+        known = lattice_definitions() if settings.lattice else definitions()
+        texts = {"table": _as_csv(rows)} | ({"floors": _as_csv(floors)} if floors else {})
         provenance = {
             "format": FORMAT,
             "radcheck": version("radcheck"),
             "libraries": _versions(),
+            "sha256": {
+                kind: hashlib.sha256(as_bytes(text)).hexdigest() for kind, text in texts.items()
+            },
             "settings": settings.as_json(),
             "inputs": [
                 {
@@ -82,10 +98,10 @@ class Outputs:
             ],
             "features": {name: known[name] for name in rows[0] if name in known},
         }
-        write_atomically(self.table, _as_csv(rows))
+        write_atomically(self.table, texts["table"])
         write_atomically(self.provenance, json.dumps(provenance, indent=1, default=float) + "\n")
         if floors:
-            write_atomically(self.floors, _as_csv(floors))
+            write_atomically(self.floors, texts["floors"])
         else:
             self.floors.unlink(missing_ok=True)  # It would describe another table.
         if not any("error" in each for each in records):
@@ -121,12 +137,6 @@ class Journal:
     def __exit__(self, *raised: object) -> None:
         if self._file:
             self._file.close()
-
-
-def _start_of(path: Path) -> bytes:
-    with suppress(OSError), path.open("rb") as file:
-        return file.read(64)
-    return b""
 
 
 def _versions() -> dict[str, str]:

@@ -6,7 +6,7 @@ from typing import Any, get_args
 from radcheck.errors import InputError, unknown
 from radcheck.reference.arrays import count, number
 from radcheck.reference.imaging.aggregation import Aggregation
-from radcheck.reference.imaging.discretisation import Discretisation
+from radcheck.reference.imaging.discretisation import Discretisation, FixedCount
 from radcheck.reference.imaging.resampling import Kernel
 
 
@@ -32,12 +32,14 @@ class Settings:
     floor: int | None = None
     """Random perturbations of each boundary, beside its erosion and dilation."""
     seed: int = 0
+    lattice: float | None = None
+    """A window's side in mm, for a 2D image's 341 lattice features in place of the rest."""
 
     def __post_init__(self) -> None:
         for name, options in (("kernel", Kernel), ("aggregation", Aggregation)):
             if getattr(self, name) not in get_args(options):
                 raise unknown(name, getattr(self, name), get_args(options))
-        for name in ("resample", "outlier_sd"):
+        for name in ("resample", "outlier_sd", "lattice"):
             if (value := getattr(self, name)) is not None and number(name, value) <= 0:
                 raise InputError(f"`{name}` must be positive, not {value}.")
         if any(number("labels", label) % 1 or not label for label in self.labels):
@@ -48,6 +50,19 @@ class Settings:
             raise InputError("`discretisation` must be FixedCount(bins) or FixedWidth(width).")
         if not self.discretisation and (self.window or self.outlier_sd or self.round_intensities):
             raise InputError(NEEDS_BINS)
+        others = (
+            self.resample,
+            self.window,
+            self.outlier_sd,
+            self.round_intensities or None,
+            self.floor,
+        )
+        if self.lattice and (
+            not isinstance(self.discretisation, FixedCount) or others.count(None) < len(others)
+        ):
+            raise InputError(
+                "A lattice needs --bin-count, and takes no resampling, window or floor."
+            )
         count("floor", self.floor or 0, least=0)
         count("seed", self.seed, least=0)
 

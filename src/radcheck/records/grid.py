@@ -30,6 +30,17 @@ class Grid:
     other_spacing: tuple[float, ...] | None = None
     """What the header also claims, if it contradicts itself."""
 
+    is_flat: bool = False
+    """A 2D image, held as one slice whose thickness means nothing."""
+
+    @property
+    def volume_spacing(self) -> tuple[float, ...]:
+        if self.is_flat:
+            raise InputError(
+                "It is 2D, so has no volume. For a 2D image's features, see --lattice."
+            )
+        return self.spacing
+
     @property
     def notes(self) -> list[str]:
         notes = []
@@ -71,6 +82,9 @@ def make_grid(
 ) -> Grid:
     """`unit` is a name and its length in mm. The affine outranks a stated spacing."""
     affine = np.vstack([affine[:3] * unit[1], [0, 0, 0, 1]])
+    if is_flat := len(shape) == 2:
+        normal = np.cross(affine[:3, 0], affine[:3, 1])
+        shape, affine[:3, 2] = (*shape, 1), normal / (np.linalg.norm(normal) or 1)
     spacing = np.linalg.norm(affine[:3, :3], axis=0)
     if not (np.isfinite(affine).all() and ((spacing > 1e-9) & (spacing < 1e9)).all()):
         raise InputError(f"The header's {source} gives no usable spacing: {by(spacing)} mm.")
@@ -83,12 +97,13 @@ def make_grid(
     other = None
     if stated_spacing is not None:
         stated = np.abs(np.asarray(stated_spacing, float)) * unit[1]
+        stated[2] = 1 if is_flat else stated[2]
         if np.allclose(stated, spacing, rtol=_SAME_LENGTH, atol=0):
             spacing = stated  # Free of the rotation's rounding error.
         else:
             other = tuple(stated.tolist())
-    axis = _slice_axis(spacing, directions, stated_slice_axis)
-    return Grid(shape, tuple(spacing.tolist()), axis, unit[0], source, affine, other)
+    axis = 2 if is_flat else _slice_axis(spacing, directions, stated_slice_axis)
+    return Grid(shape, tuple(spacing.tolist()), axis, unit[0], source, affine, other, is_flat)
 
 
 def _slice_axis(

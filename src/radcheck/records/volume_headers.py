@@ -64,7 +64,7 @@ def nifti_header(stream: IO[bytes], compression: str) -> Header:
     if header["magic"] != header.single_magic:
         raise InputError("The voxels are in a file of their own. Save it as one .nii or .nii.gz.")
     try:
-        shape, dtype = _three_axes(header.get_data_shape()), header.get_data_dtype()
+        shape, dtype = _spatial_axes(header.get_data_shape()), header.get_data_dtype()
         slope, intercept = header.get_slope_inter()
         skip, unit = header.get_data_offset(), _NIFTI_UNITS[int(header["xyzt_units"]) & 7]
         pixdim = np.abs(header["pixdim"][1:4].astype(float))
@@ -113,21 +113,28 @@ def _from_nrrd(fields: dict[str, Any], start: int) -> Header:
     if compression not in ("raw", "gzip", "bzip2") or any(map(fields.get, laid_out)):
         raise InputError("Save it as one .nrrd, with raw or gzip encoding.")
     sizes = fields["sizes"].tolist()
-    if len(sizes) == 3 and {"list", "vector", "rgb-color", "time"} & {
-        str(kind).lower() for kind in fields.get("kinds", ())
-    }:
+    # 3D Slicer puts a segmentation's layers first.
+    layers = int(len(sizes) == 4 and sizes[0] == 1 and "list" in fields.get("kinds", ())[:1])
+    sizes = sizes[layers:]
+    if (
+        len(sizes) == 3
+        and not layers
+        and {"list", "vector", "rgb-color", "time"}
+        & {str(kind).lower() for kind in fields.get("kinds", ())}
+    ):
         raise InputError("One of its three axes is not in space.")
-    shape, affine = _three_axes(sizes), np.eye(4)
+    shape, affine = _spatial_axes(sizes), np.eye(4)
     if "space directions" in fields:
         source, units = "space directions", fields.get("space units", ())
-        affine[:3, :3] = np.array(fields[source][:3], float).T
-        affine[:3, 3] = fields.get("space origin", 0)
+        directions = np.array(fields[source][layers : layers + len(shape)], float).T
+        affine[: len(directions), : len(shape)] = directions
+        affine[: len(directions), 3] = fields.get("space origin", 0)
         space = fields.get("space", "").lower()
         affine[0] *= -1 if space.startswith("l") else 1
         affine[1] *= -1 if "posterior" in space or space == "lps" else 1
     elif "spacings" in fields:
         source, units = "spacings", fields.get("units", ())
-        affine[:3, :3] = np.diag(fields[source][:3])
+        affine[: len(shape), : len(shape)] = np.diag(fields[source][: len(shape)])
     else:
         raise InputError("The header gives no spacing, so nothing can be measured.")
     if len(set(units)) > 1:
@@ -139,14 +146,15 @@ def _from_nrrd(fields: dict[str, Any], start: int) -> Header:
     return Header(make_grid(shape, affine, unit, source), dtype, start, 0, compression)
 
 
-def _three_axes(sizes: Any) -> tuple[int, ...]:
+def _spatial_axes(sizes: Any) -> tuple[int, ...]:
     shape = tuple(map(int, sizes))
     if min(shape, default=0) < 1:
         raise InputError(f"The header is corrupt: its size is {by(shape)}.")
-    if len(shape) < 3 or math.prod(shape[3:]) > 1:
-        advice = "Save each volume apart." if shape[3:] else "It has no slice thickness."
-        raise InputError(f"It is {len(shape)}D ({by(shape)}), not one 3D volume. {advice}")
-    check_voxels(shape[:3])
+    if len(shape) < 2 or math.prod(shape[3:]) > 1:
+        raise InputError(
+            f"It is {len(shape)}D ({by(shape)}), not one volume. Save each volume or layer apart."
+        )
+    check_voxels((*shape, 1)[:3])
     return shape[:3]
 
 

@@ -20,7 +20,6 @@ from radcheck.records.grid import Grid
 from radcheck.records.limits import check_region
 from radcheck.records.volume_headers import Header, nifti_header, nrrd_header
 
-SUFFIXES = (".nii", ".nii.gz", ".nrrd")
 _SLAB_BYTES = 1 << 18
 _MOST_PACKED = {"raw": 1, "gzip": 1040, "bzip2": math.inf}
 _MOST_TRAILING_BYTES = 16

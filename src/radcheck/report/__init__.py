@@ -34,6 +34,7 @@ def report_of(result: object) -> Report:
         "AuditResult": "audits",
         "Verdict": "verdicts",
         "LabScore": "scores",
+        "Ranking": "rankings",
         "Reproduction": "reproductions",
     }
     if (kind := type(result).__name__) not in modules:

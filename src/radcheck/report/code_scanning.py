@@ -28,6 +28,7 @@ def as_sarif(report: Report) -> dict[str, Any]:
     run = {
         "tool": {"driver": {"name": "radcheck", "version": versions()["radcheck"], "rules": rules}},
         "invocations": [{"executionSuccessful": True, "toolExecutionNotifications": notifications}],
+        "properties": {"title": printable(report.title)},
         "results": [_result(report, each) for each in report.findings],
     }
     schema = "https://json.schemastore.org/sarif-2.1.0.json"

@@ -21,7 +21,7 @@ def as_report(study: Reproduction) -> Report:
     ]
     headings = ("Figure", "Published", "Recomputed", "Agrees", "Note")
     return Report(
-        title=f"The {study.study} study, recomputed",
+        title=study.title,
         subject=study.legend,
         findings=findings,
         passed=[each.key for each in results if each.agrees],
@@ -54,6 +54,8 @@ def _disagreement(result: Comparison) -> str:
 
 def _tally(study: Reproduction) -> str:
     verdicts = [each.agrees for each in study.results.values() if each.agrees is not None]
+    if not verdicts:
+        return study.legend
     return f"{sum(verdicts)} of the {len(verdicts)} figures that can be judged agree."
 
 
@@ -65,7 +67,13 @@ def _cells(result: Comparison) -> tuple[str, str, str, str]:
 def reproduction_json(study: Reproduction) -> dict[str, Any]:
     results = [asdict(each) | {"section": s.title} for s in study.sections for each in s.results]
     methods = {section.title: section.explanation for section in study.sections}
-    return {"format": 1, "study": study.study, "methods": methods, "results": results}
+    return {
+        "format": 1,
+        "study": study.study,
+        "legend": study.legend,
+        "methods": methods,
+        "results": results,
+    }
 
 
 def reproduction_text(study: Reproduction) -> str:
@@ -78,7 +86,7 @@ def reproduction_text(study: Reproduction) -> str:
         beside = f"{published:>9}  {recomputed:<{value_width}}{agrees}" if compared else recomputed
         return f"  {printable(label):<{width}}{beside}".rstrip()
 
-    blocks = [f"The {study.study} study, recomputed\n{paragraph(study.legend)}"]
+    blocks = [f"{study.title}\n{paragraph(study.legend)}"]
     for section in study.sections:
         lines = [section.title, *[paragraph(section.explanation)] * bool(section.explanation)]
         lines += [row("", "published", "recomputed", "agrees")] * compared
@@ -88,7 +96,7 @@ def reproduction_text(study: Reproduction) -> str:
                 lines.append(paragraph(result.note, indent=6))
         blocks.append("\n".join(lines))
     if compared:
-        blocks.append(_tally(study))
+        blocks.append(paragraph(_tally(study), indent=0))
     return "\n\n".join(blocks)
 
 

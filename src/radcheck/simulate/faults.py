@@ -364,3 +364,9 @@ def geometry_mismatch(c: Cohort) -> Planted:
 def missing_provenance(c: Cohort) -> Planted:
     c.data["original_glcm_Contrast"] = c.rng.gamma(8, 2, len(c.data)).round(3)
     return Planted(["original_glcm_Contrast"], 1)
+
+
+@_plants
+def fragile_feature(c: Cohort) -> Planted:
+    c.study["robustness"] = pd.DataFrame({"feature": ["marker", "size_cm"], "cmv": [0.8, 0.1]})
+    return Planted(["marker"], 1)

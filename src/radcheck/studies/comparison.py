@@ -36,6 +36,11 @@ class Reproduction(ShownInNotebooks):
     sections: list[Section]
     figures: Callable[[], dict[str, Any]] = dict
     """Draws the study's Matplotlib figures, by name."""
+    synthetic: bool = False
+
+    @property
+    def title(self) -> str:
+        return f"The {self.study} study, recomputed{' on synthetic data' * self.synthetic}"
 
     @property
     def results(self) -> dict[str, Comparison]:

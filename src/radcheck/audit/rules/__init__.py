@@ -36,6 +36,7 @@ _BY_HARM = (
     "distribution-shift",
     "prescaled",
     "missing-provenance",
+    "fragile-feature",
     "imputed-constant",
     "structural-missingness",
     "outside-population",

@@ -13,16 +13,18 @@ from radcheck.audit.rule import Rule, Sighting
 from radcheck.audit.study import Study
 from radcheck.audit.tally import in_rows
 from radcheck.errors import InputError
-from radcheck.files import provenance_beside
+from radcheck.files import provenance_beside, spreadsheet_text
 from radcheck.findings import Severity
 from radcheck.records import Column
 
 # CaPTk writes the bins into each name.
 _NEEDS_SETTINGS = Words(
-    r"glcm|glrlm|glszm|gldm|gldzm|ngtdm|ngldm|haralick|firstorder", unless=r"bins? \d+"
+    r"glcm|glrlm|glszm|gldm|gldzm|ngtdm|ngldm|haralick|firstorder|histogram (entropy|uniformity)",
+    unless=r"bins? \d+",
 )
 _RECORDS_SETTINGS = Words(
     r"^(diagnostics configuration|general info general) settings$|bin ?(width|count|size)$"
+    r"|^((n|num|number of) ?)?bins$"
 )
 # With PyRadiomics' defaults, which its record leaves out.
 _CHANGE_THE_VALUES = {
@@ -45,7 +47,14 @@ def look(study: Study) -> Iterator[Sighting]:
     for column in records:
         yield from _in_the_table(column)
     if not records and not stated:
-        described = _described_beside(study)
+        described, masks = _described_beside(study)
+        if masks and "mask" in study.table.names:
+            added = np.array(
+                [bool(text) and text not in masks for text in study.table["mask"].texts]
+            )
+            yield from in_rows(
+                ["mask"], added, "In {rows}, the mask is not in the provenance file."
+            )
         if bare := sorted(name for name in names if name not in described):
             message = f"Nothing records how {counted(len(bare), 'feature')} came about"
             yield Sighting(bare, len(bare), f"{message}: {listed(bare)}.")
@@ -78,15 +87,18 @@ def _settings_in(text: str) -> dict[str, str]:
     return {name: plain(found.get(name, usual)) for name, usual in _CHANGE_THE_VALUES.items()}
 
 
-def _described_beside(study: Study) -> set[str]:
-    """The features in the records that `radcheck features` wrote beside the study's tables."""
+def _described_beside(study: Study) -> tuple[set[str], set[str]]:
+    """The features and masks in what `radcheck features` wrote beside the study's tables."""
     described: set[str] = set()
+    masks: set[str] = set()
     for file in filter(None, (study.table.file, *(link.table.file for link in study.linked))):
         record = provenance_beside(Path(file))
         with suppress(OSError, ValueError, KeyError, TypeError, RecursionError):
             if record.stat().st_size <= 32 * MOST_BYTES:
-                described |= set(json.loads(record.read_bytes())["features"])
-    return described
+                stated = json.loads(record.read_bytes())
+                described |= set(stated["features"])
+                masks |= {spreadsheet_text(each["mask"]) for each in stated["inputs"]}
+    return described, masks
 
 
 RULE = Rule(

@@ -6,6 +6,7 @@ Arrays are indexed as their files are, and `spacing` is in the same order, in mm
 from radcheck.reference.imaging.cooccurrence import cooccurrence_features
 from radcheck.reference.imaging.discretisation import FixedCount, FixedWidth, grey_levels
 from radcheck.reference.imaging.intensity import first_order, intensity_histogram
+from radcheck.reference.imaging.lattice import Lattice, lattice_features
 from radcheck.reference.imaging.mesh import Mesh, mesh
 from radcheck.reference.imaging.nifti_header import NiftiHeader, parse_nifti_header
 from radcheck.reference.imaging.perturbation import Floor, dilate, erode, segmentation_floor
@@ -18,6 +19,7 @@ __all__ = [
     "FixedCount",
     "FixedWidth",
     "Floor",
+    "Lattice",
     "Mesh",
     "Morphometry",
     "NiftiHeader",
@@ -28,6 +30,7 @@ __all__ = [
     "first_order",
     "grey_levels",
     "intensity_histogram",
+    "lattice_features",
     "mesh",
     "morphometry",
     "parse_nifti_header",

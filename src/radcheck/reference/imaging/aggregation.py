@@ -1,15 +1,15 @@
 """The six ways to get one feature from many directions and slices (IBSI, section 3.6)."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import reduce
 from itertools import product
-from typing import Any, Literal, TypeAlias, get_args
+from typing import Literal, TypeAlias, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from radcheck.errors import InputError, unknown
-from radcheck.reference.arrays import Integers
+from radcheck.reference.arrays import Floats, Integers
 from radcheck.reference.imaging.discretisation import Levels
 from radcheck.reference.imaging.intensity import checked_levels
 from radcheck.reference.imaging.voxels import bounding_box
@@ -19,7 +19,9 @@ Aggregation: TypeAlias = Literal["3d", "3d-merged", "2.5d", "2.5d-merged", "2d",
 for each slice. Features are averaged over the matrices. -merged adds the directions first."""
 
 Count: TypeAlias = Callable[[Levels, int, int], Integers]
-"""A matrix from flat levels, the step between neighbours in them, and the highest level."""
+"""A matrix for each row of flat levels, given the step between neighbours and the highest level."""
+
+_CELLS_AT_ONCE = 1 << 20
 
 
 def aggregate(
@@ -27,12 +29,15 @@ def aggregate(
     aggregation: Aggregation,
     slice_axis: int | None,
     count: Count,
-    describe: Callable[[Integers], dict[str, Any]],
+    describe: Callable[[Integers], dict[str, Floats]],
 ) -> dict[str, float]:
     """Empty matrices are left out. If all are empty, so is the result."""
-    rows = [describe(m) for m in _matrices(levels, aggregation, slice_axis, count) if m.any()]
-    means = np.mean([list(row.values()) for row in rows], axis=0).tolist() if rows else []
-    return dict(zip(rows[0] if rows else (), means, strict=True))
+    stacks = (
+        each[each.any(axis=(1, 2))] for each in _matrices(levels, aggregation, slice_axis, count)
+    )
+    parts = [describe(stack) for stack in stacks if len(stack)]
+    names = parts[0] if parts else ()
+    return {name: float(np.concatenate([part[name] for part in parts]).mean()) for name in names}
 
 
 def _matrices(
@@ -40,7 +45,7 @@ def _matrices(
 ) -> Iterator[Integers]:
     if aggregation not in get_args(Aggregation):
         raise unknown("aggregation", aggregation, get_args(Aggregation))
-    space, _, merged = aggregation.partition("-")
+    space, _, is_merged = aggregation.partition("-")
     array = checked_levels(levels)
     if array.ndim == 2:
         array, slice_axis = array[None], 0
@@ -56,14 +61,19 @@ def _matrices(
     directions = [d for d in product((0, 1, -1), repeat=3) if d > (0, 0, 0)]
     steps = [int(np.dot(d, strides)) for d in directions if space == "3d" or d[0] == 0]
     highest = int(padded.max())
-    for part in padded if space == "2d" else [padded]:
-        flat = part.ravel()
-        matrices = (count(flat, step, highest) for step in steps)
-        yield from [reduce(_added, matrices)] if merged else matrices
+    regions = padded.reshape(len(padded) if space == "2d" else 1, -1)
+    at_once = max(_CELLS_AT_ONCE // (highest * max(highest, *padded.shape)), 1)
+    for at in range(0, len(regions), at_once):
+        matrices = (count(regions[at : at + at_once], step, highest) for step in steps)
+        yield from [merged(matrices)] if is_merged else matrices
 
 
-def _added(a: Integers, b: Integers) -> Integers:
-    """Run-length matrices differ in width."""
-    wide, narrow = (a, b) if a.shape[1] >= b.shape[1] else (b, a)
-    wide[:, : narrow.shape[1]] += narrow
-    return wide
+def merged(matrices: Iterable[Integers]) -> Integers:
+    """Their sum. Run-length matrices differ in width."""
+
+    def added(a: Integers, b: Integers) -> Integers:
+        wide, narrow = (a, b) if a.shape[2] >= b.shape[2] else (b, a)
+        wide[..., : narrow.shape[2]] += narrow
+        return wide
+
+    return reduce(added, matrices)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from radcheck.reference.arrays import Integers
+from radcheck.reference.arrays import Floats, Integers
 from radcheck.reference.imaging.aggregation import Aggregation, aggregate
 from radcheck.reference.imaging.discretisation import Levels
 from radcheck.reference.imaging.intensity import entropy
@@ -20,55 +20,73 @@ def cooccurrence_features(
     Entropies are in bits. A matrix of one level has correlation 1 and information correlations 0,
     as in PyRadiomics. If no two voxels are neighbours, every feature is NaN.
     """
-    found = aggregate(levels, aggregation, slice_axis, _count_pairs, _describe_pairs)
-    return found or dict.fromkeys(_describe_pairs(np.ones((1, 1), np.intp)), math.nan)
+    found = aggregate(levels, aggregation, slice_axis, count_pairs, describe_pairs)
+    return found or dict.fromkeys(describe_pairs(np.ones((1, 1, 1), np.intp)), math.nan)
 
 
-def _count_pairs(flat: Levels, step: int, highest: int) -> Integers:
-    size = highest + 1
-    pairs = flat[:-step].astype(np.intp) * size + flat[step:]
-    counts = np.bincount(pairs, minlength=size**2).reshape(size, size)[1:, 1:]
-    return counts + counts.T
+def count_pairs(flat: Levels, step: int, highest: int) -> Integers:
+    size, regions = highest + 1, len(flat)
+    pairs = np.multiply(flat[:, :-step], size, dtype=np.intp)
+    pairs += flat[:, step:]
+    if regions > 1:
+        pairs += np.arange(regions)[:, None] * size**2
+    counts = np.bincount(pairs.ravel(), minlength=regions * size**2).reshape(-1, size, size)[
+        :, 1:, 1:
+    ]
+    return counts + counts.swapaxes(1, 2)
 
 
-def _describe_pairs(counts: Integers) -> dict[str, Any]:
-    """The features of one symmetric matrix, whose first row is level 1."""
-    levels = len(counts)
-    i, j = np.nonzero(counts)
-    p = counts[i, j] / counts.sum()
-    i, j = i + 1, j + 1
-    margin, difference, total = (np.bincount(at, p).astype(float) for at in (i, abs(i - j), i + j))
-    g, d, s = (np.arange(len(each), dtype=float) for each in (margin, difference, total))
-    mean, mean_difference = g @ margin, d @ difference
-    varies = i[0] != i[-1]
-    variance = (g - mean) ** 2 @ margin
-    spread = s - 2 * mean
-    joint_entropy, margin_entropy = entropy(p), entropy(margin)
-    information = max(2 * margin_entropy - joint_entropy, 0)
+def describe_pairs(counts: Integers) -> dict[str, Floats]:
+    """The features of each of a stack of symmetric matrices, whose first row is level 1."""
+    matrices, levels = counts.shape[:2]
+    which, i, j = np.nonzero(counts)
+    p = counts[which, i, j] / counts.sum(axis=(1, 2))[which]
+    i, j, starts = i + 1, j + 1, np.searchsorted(which, np.arange(matrices))
+    g, d, s = np.arange(levels + 1.0), np.arange(float(levels)), np.arange(2 * levels + 1.0)
+
+    def distribution(values: Integers, size: int) -> Floats:
+        return (
+            np.bincount(which * size + values, p, matrices * size).reshape(-1, size).astype(float)
+        )
+
+    def expected(values: Any) -> Floats:
+        return np.asarray(np.add.reduceat(values * p, starts))
+
+    margin, difference = distribution(i, len(g)), distribution(abs(i - j), len(d))
+    total = distribution(i + j, len(s))
+    mean, mean_difference = margin @ g, difference @ d
+    varies = np.count_nonzero(margin, axis=1) > 1
+    variance = (margin * (g - mean[:, None]) ** 2).sum(axis=1)
+    spread = s - 2 * mean[:, None]
+    squared = total * spread**2
+    tendency, contrast = squared.sum(axis=1), difference @ d**2
+    joint_entropy, margin_entropy = abs(expected(np.log2(p))), entropy(margin)
+    information = np.maximum(2 * margin_entropy - joint_entropy, 0) * varies
     return {
-        "joint_maximum": p.max(),
+        "joint_maximum": np.maximum.reduceat(p, starts),
         "joint_average": mean,
         "joint_variance": variance,
         "joint_entropy": joint_entropy,
         "difference_average": mean_difference,
-        "difference_variance": (d - mean_difference) ** 2 @ difference,
+        "difference_variance": (difference * (d - mean_difference[:, None]) ** 2).sum(axis=1),
         "difference_entropy": entropy(difference),
         "sum_average": 2 * mean,
-        "sum_variance": spread**2 @ total,
+        "sum_variance": tendency,
         "sum_entropy": entropy(total),
-        "angular_second_moment": p @ p,
-        "contrast": d**2 @ difference,
+        "angular_second_moment": expected(p),
+        "contrast": contrast,
         "dissimilarity": mean_difference,
-        "inverse_difference": 1 / (1 + d) @ difference,
-        "inverse_difference_normalised": 1 / (1 + d / levels) @ difference,
-        "inverse_difference_moment": 1 / (1 + d**2) @ difference,
-        "inverse_difference_moment_normalised": 1 / (1 + (d / levels) ** 2) @ difference,
-        "inverse_variance": 1 / d[1:] ** 2 @ difference[1:],
-        "correlation": ((i - mean) * (j - mean)) @ p / variance if varies else 1.0,
-        "autocorrelation": (i * j) @ p,
-        "cluster_tendency": spread**2 @ total,
-        "cluster_shade": spread**3 @ total,
-        "cluster_prominence": spread**4 @ total,
-        "information_correlation_1": -information / margin_entropy if varies else 0.0,
-        "information_correlation_2": math.sqrt(-math.expm1(-2 * information)),
+        "inverse_difference": difference @ (1 / (1 + d)),
+        "inverse_difference_normalised": difference @ (1 / (1 + d / levels)),
+        "inverse_difference_moment": difference @ (1 / (1 + d**2)),
+        "inverse_difference_moment_normalised": difference @ (1 / (1 + (d / levels) ** 2)),
+        "inverse_variance": difference[:, 1:] @ (1 / d[1:] ** 2),
+        # The variance of i - j is 2σ²(1 - ρ).
+        "correlation": 1 - contrast / np.where(varies, 2 * variance, 1),
+        "autocorrelation": expected(i * j),
+        "cluster_tendency": tendency,
+        "cluster_shade": (squared * spread).sum(axis=1),
+        "cluster_prominence": (squared * spread**2).sum(axis=1),
+        "information_correlation_1": -information / np.where(varies, margin_entropy, 1),
+        "information_correlation_2": np.sqrt(-np.expm1(-2 * information)),
     }

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from numbers import Real
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -25,8 +26,10 @@ class FixedCount:
         check_levels(count("bins", self.bins))
 
     def levels(self, values: Floats) -> Floats:
-        shifted = values - values.min()
-        levels: Floats = np.floor(self.bins * shifted / (shifted.max() or 1)) + 1
+        """Of one region, or of one in each row."""
+        shifted = values - values.min(axis=-1, keepdims=True)
+        span = shifted.max(axis=-1, keepdims=True)
+        levels: Floats = np.floor(self.bins * shifted / np.where(span, span, 1)) + 1
         return np.minimum(levels, self.bins)
 
 
@@ -42,7 +45,7 @@ class FixedWidth:
     start: float | Literal["minimum", "multiple"] = "minimum"
 
     def __post_init__(self) -> None:
-        if number("width", self.width) <= 0:
+        if not (isinstance(self.width, Real) and 0 < self.width < math.inf):
             raise InputError(f"The bin width must be positive, not {self.width}.")
         if self.start not in ("minimum", "multiple"):
             number("start", self.start)
@@ -78,6 +81,6 @@ def grey_levels(image: ArrayLike, mask: ArrayLike, discretisation: Discretisatio
 def check_levels(highest: float) -> None:
     if not highest <= MOST_LEVELS:
         raise InputError(
-            f"That makes {highest:,.0f} grey levels, and the limit is {MOST_LEVELS:,}. "
+            f"That makes {highest:.6g} grey levels, and the limit is {MOST_LEVELS:,}. "
             "Use fewer or wider bins."
         )

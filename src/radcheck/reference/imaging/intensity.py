@@ -32,7 +32,7 @@ def intensity_histogram(levels: ArrayLike) -> dict[str, float]:
     gradient = np.asarray(np.gradient(counts) if len(counts) > 1 else [0])
     return statistics | {
         "mode": float(modes[np.argmin(abs(modes - statistics["mean"]))]),
-        "entropy": entropy(p),
+        "entropy": float(entropy(p)),
         "uniformity": float(p @ p),
         "maximum_gradient": float(gradient.max()),
         "maximum_gradient_level": float(gradient.argmax() + 1),
@@ -41,9 +41,9 @@ def intensity_histogram(levels: ArrayLike) -> dict[str, float]:
     }
 
 
-def entropy(p: Floats) -> float:
-    p = p[p > 0]
-    return float(abs(p @ np.log2(p)))
+def entropy(p: Floats) -> Floats:
+    """In bits, along the last axis."""
+    return np.asarray(abs((p * np.log2(p + (p == 0))).sum(axis=-1)))
 
 
 def checked_levels(levels: ArrayLike) -> Levels:

@@ -1,0 +1,58 @@
+import math
+from collections.abc import Iterator
+
+from radcheck.audit.names import TEXTURE
+from radcheck.audit.phrases import counted, figure, listed
+from radcheck.audit.rule import CannotAssess, Rule, Sighting
+from radcheck.audit.study import Study
+from radcheck.errors import InputError
+from radcheck.findings import Severity
+
+
+def look(study: Study) -> Iterator[Sighting]:
+    if (ranking := study.ranking) is None:
+        raise CannotAssess(
+            "Name a table from `radcheck robustness` as `robustness` in a study file."
+        )
+    measure = "cmv" if "cmv" in ranking.names else "iwv"
+    if not {"feature", measure} <= set(ranking.names):
+        raise InputError("`robustness` must have the columns feature, and cmv or iwv.")
+    scores = dict(zip(ranking["feature"].texts, ranking[measure].numbers, strict=True))
+    names = [each.name for each in study.predictors]
+    limit = study.plan.robustness_threshold
+    if fragile := sorted((n for n in names if scores.get(n, 0) > limit), key=lambda n: -scores[n]):
+        worst = listed(f"{name} ({figure(scores[name])})" for name in fragile)
+        message = f"{measure.upper()} is above {limit:g} in {counted(len(fragile), 'predictor')}"
+        yield Sighting(fragile, len(fragile), f"{message}: {worst}.")
+    imaging = [name for name in names if name in scores or name in TEXTURE]
+    if not imaging:
+        raise CannotAssess("No predictor is in the ranking.")
+    if unscored := [name for name in imaging if math.isnan(scores.get(name, math.nan))]:
+        raise CannotAssess(f"The ranking has no score for {listed(unscored)}.")
+
+
+RULE = Rule(
+    id="fragile-feature",
+    severity=Severity.WARNING,
+    finds=(
+        "Predictors that imaging settings, sides or readers change nearly as much as patients do."
+    ),
+    consequence=(
+        "Part of what the model learns is the scanner or the outline, and it will not hold where "
+        "those differ."
+    ),
+    fix=(
+        "Keep the robust features, with radcheck.radiomics.selection.RobustFeatures, and list "
+        "those as the predictors."
+    ),
+    look=look,
+    guidance=("TRIPOD+AI 9a", "PROBAST 2.1"),
+    method=(
+        "The predictor's CMV in the ranking, or with no phantom its IWV, is above "
+        "`robustness_threshold`. The default of 0.15 is a convention, not a law."
+    ),
+    example="""
+        study["robustness"] = pd.DataFrame({"feature": ["marker", "size_cm"], "cmv": [0.8, 0.1]})
+    """,
+    repair='study["predictors"] = ["age", "size_cm"]',
+)

@@ -1,0 +1,98 @@
+"""`radcheck robustness`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from radcheck.cli.output import AlsoOption, Destinations, FormatOption, OutputOption
+from radcheck.errors import InputError
+from radcheck.files import write_atomically
+
+
+def _column(text: str, *names: str) -> Any:
+    return typer.Option(*names, metavar="COLUMN", help=text)
+
+
+def robustness(
+    clinical: Annotated[Path, typer.Argument(help="A feature table with two rows a subject.")],
+    subject: Annotated[str, _column("Identifies a subject.")],
+    subject_pattern: Annotated[
+        str | None, typer.Option(metavar="REGEX", help="The part of that cell which does.")
+    ] = None,
+    side: Annotated[str | None, _column("Left or right, visit, or reader.")] = None,
+    second: Annotated[Path | None, typer.Option(help="Each subject's other row is here.")] = None,
+    phantom: Annotated[Path | None, typer.Option(help="A row for each phantom image.")] = None,
+    where: Annotated[
+        list[str] | None, typer.Option(metavar="COLUMN=VALUE", help="Use only these rows.")
+    ] = None,
+    features: Annotated[list[str] | None, _column("A * stands for any text.", "--feature")] = None,
+    thickness: Annotated[str | None, _column("Breast thickness, in mm.")] = None,
+    window: Annotated[
+        tuple[float, float], typer.Option(metavar="LOW HIGH", help="The thicknesses to use.")
+    ] = (40, 60),
+    settings: Annotated[
+        list[str] | None, _column("As kV: keeps phantom rows in the clinical range.", "--setting")
+    ] = None,
+    threshold: Annotated[float, typer.Option(help="The most that counts as robust.")] = 0.15,
+    resamples: Annotated[int, typer.Option(min=100, max=10_000, help="For intervals.")] = 1000,
+    cases: Annotated[Path | None, typer.Option(help="A case-control table to test on.")] = None,
+    outcome: Annotated[str | None, _column("Marks its cases.")] = None,
+    case_level: Annotated[str | None, typer.Option(help="The value that does, if not 1.")] = None,
+    matched_set: Annotated[str | None, _column("Joins each case to its controls.")] = None,
+    shuffles: Annotated[int, typer.Option(min=19, max=9999, help="For the test.")] = 199,
+    seed: Annotated[int, typer.Option(min=0)] = 0,
+    table: Annotated[Path | None, typer.Option(help="Write the ranking to this CSV file.")] = None,
+    plot: Annotated[Path | None, typer.Option(help="Draw it in this PNG file.")] = None,
+    form: FormatOption = None,
+    output: OutputOption = None,
+    also: AlsoOption = None,
+) -> None:
+    """Rank features by how little imaging settings, sides or readers change them."""
+    from radcheck.radiomics.ranking import rank_features
+    from radcheck.report.progress import status
+    from radcheck.report.rankings import as_csv, as_report
+
+    if not all("=" in each for each in where or ()):
+        raise InputError("Write --where as COLUMN=VALUE.")
+    destinations = Destinations(form, output, also)
+    destinations.check(filter(None, (clinical, second, phantom, cases)), table, plot)
+    if (
+        table
+        and table.is_file()
+        and not table.read_bytes().startswith((b"feature,iav,", b"feature,iwv,"))
+    ):
+        raise InputError(f"{table} exists and is no ranking, so it is left as it is.")
+    if plot and plot.suffix.lower() != ".png":
+        raise InputError("The plot is a PNG, so give it that suffix.")
+    with status("Reading") as progress:
+        ranking = rank_features(
+            clinical,
+            subject=subject,
+            subject_pattern=subject_pattern,
+            side=side,
+            second=second,
+            phantom=phantom,
+            where=dict(each.split("=", 1) for each in where or ()),
+            features=features or (),
+            thickness=thickness,
+            window=window,
+            settings=settings or (),
+            threshold=threshold,
+            resamples=resamples,
+            cases=cases,
+            outcome=outcome,
+            case_level=case_level,
+            matched_set=matched_set,
+            shuffles=shuffles,
+            seed=seed,
+            progress=progress,
+        )
+    if table:
+        write_atomically(table, as_csv(ranking))
+    if plot:
+        from radcheck.plots.robustness import variation
+        from radcheck.plots.style import as_png
+
+        write_atomically(plot, as_png(variation(ranking.table, threshold)))
+    destinations.emit(as_report(ranking))

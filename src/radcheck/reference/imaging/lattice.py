@@ -1,0 +1,85 @@
+"""Features of a 2D image, as means over a lattice of square windows (Zheng et al. 2015)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from radcheck.errors import InputError, unknown
+from radcheck.reference.arrays import Floats, Frozen, Integers, number, numbers
+from radcheck.reference.imaging.discretisation import FixedCount
+from radcheck.reference.imaging.voxels import bounding_box, region
+from radcheck.reference.imaging.window_features import window_features
+
+WINDOW_MM, FEWEST_PIXELS, MOST_BINS = 6.3, 16, 256
+_PIXELS_AT_ONCE, _CELLS_AT_ONCE = 1 << 16, 1 << 20
+
+
+@dataclass(frozen=True, repr=False)
+class Lattice(Frozen):
+    names: tuple[str, ...]
+    values: Floats
+    """Windows x features."""
+    corners: Integers
+    """Each window's first row and column in the image."""
+    side: int
+    """In pixels."""
+    spacing: float
+
+    @property
+    def means(self) -> dict[str, float]:
+        return dict(zip(self.names, self.values.mean(axis=0).tolist(), strict=True))
+
+    def heat_map(self, name: str) -> Floats:
+        """A cell for each window, from the first in each direction. NaN is outside the mask."""
+        if name not in self.names:
+            raise unknown("feature", name, self.names)
+        cells = (self.corners - self.corners.min(axis=0)) // self.side
+        grid = np.full(cells.max(axis=0) + 1, np.nan)
+        grid[tuple(cells.T)] = self.values[:, self.names.index(name)]
+        return grid
+
+    def __repr__(self) -> str:
+        return (
+            f"Lattice({len(self.values)} windows of {self.side} pixels, {len(self.names)} features)"
+        )
+
+
+def lattice_features(
+    image: ArrayLike, mask: ArrayLike, spacing: float, *, bins: int, window: float = WINDOW_MM
+) -> Lattice:
+    """`spacing` and `window` are in mm; a window's side is their ratio, rounded.
+
+    The lattice starts at the corner of the mask's bounding box. Only windows wholly inside the mask
+    count, and no pixel outside a window affects it.
+    """
+    pixels, inside, binning = np.asarray(image), region("mask", mask, axes=(2,)), FixedCount(bins)
+    if pixels.shape != inside.shape:
+        raise InputError(f"`image` has shape {pixels.shape}, and `mask` has {inside.shape}.")
+    if min(number("spacing", spacing), number("window", window)) <= 0 or bins > MOST_BINS:
+        raise InputError(
+            f"`spacing` and `window` must be positive, and `bins` at most {MOST_BINS}."
+        )
+    if (side := round(min(window / spacing, 1e6))) < FEWEST_PIXELS:
+        raise InputError(
+            f"At {spacing:g} mm a pixel, a window of {window:g} mm is under {FEWEST_PIXELS} pixels "
+            "across. Is that the real spacing?"
+        )
+    box = bounding_box(inside)
+    rows, columns = ((each.stop - each.start) // side for each in box)
+
+    def tiles(array: np.ndarray) -> np.ndarray:
+        whole = array[box][: rows * side, : columns * side]
+        return whole.reshape(rows, side, columns, side).swapaxes(1, 2)
+
+    cells = np.argwhere(tiles(inside).all(axis=(2, 3)))
+    if not len(cells):
+        raise InputError(f"No window of {window:g} mm ({side} pixels) fits inside the mask.")
+    step, every = max(min(_PIXELS_AT_ONCE // side**2, _CELLS_AT_ONCE // bins**2), 1), tiles(pixels)
+    parts = [
+        window_features(numbers("image", every[tuple(cells[at : at + step].T)]), binning)
+        for at in range(0, len(cells), step)
+    ]
+    values = np.vstack([np.column_stack(list(each.values())) for each in parts])
+    corners = cells * side + [each.start for each in box]
+    return Lattice(tuple(parts[0]), values, corners, side, float(spacing))

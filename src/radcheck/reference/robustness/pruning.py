@@ -1,0 +1,60 @@
+"""Drop wild and redundant features, then split the rest into four classes."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from radcheck.errors import InputError
+from radcheck.reference.arrays import vector
+from radcheck.reference.robustness.variability import feature_values
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+CLASSES = "ABCD"
+_BLOCK = 1024
+
+
+def prune(
+    clinical: pd.DataFrame, *, skewness: float = 6, kurtosis: float = 50, correlation: float = 0.95
+) -> dict[str, str]:
+    """Each feature to drop, and why.
+
+    Moments divide by n, and the kurtosis is the excess, as in SciPy. Skewness and correlation count
+    in either direction. A feature goes if it is the one with the smaller IQR of z-scores in any
+    correlated pair, even if its partner goes too. Of equal IQRs, the name that sorts first stays.
+    """
+    names = np.array(sorted(clinical.columns, key=str), object)
+    X = feature_values("clinical", clinical, names)
+    varies = np.ptp(X, axis=0) > 0
+    dropped = dict.fromkeys(names[~varies], "constant")
+    names, X = names[varies], X[:, varies]
+    z = (X - X.mean(axis=0)) / X.std(axis=0)
+    third, fourth = (z * z * z).mean(axis=0), ((z * z) ** 2).mean(axis=0) - 3
+    dropped |= {n: f"kurtosis {k:.3g}" for n, k in zip(names, fourth, strict=True) if k > kurtosis}
+    dropped |= {
+        n: f"skewness {s:.3g}" for n, s in zip(names, third, strict=True) if abs(s) > skewness
+    }
+
+    kept = np.flatnonzero([name not in dropped for name in names])
+    # Rounded, so that a feature and its multiple are tied.
+    iqr = np.diff(np.percentile(z, [25, 75], axis=0), axis=0)[0].round(9)
+    best_first = kept[np.argsort(-iqr[kept], kind="stable")]
+    names, z = names[best_first], z[:, best_first]
+    for start in range(0, len(names), _BLOCK):
+        block = z[:, start : start + _BLOCK].T @ z[:, : start + _BLOCK] / len(z)
+        is_beaten = np.tril(abs(block) > correlation, start - 1)
+        for row in np.flatnonzero(is_beaten.any(axis=1)):
+            dropped[names[start + row]] = f"correlated with {names[is_beaten[row].argmax()]}"
+    return dict(sorted(dropped.items(), key=str))
+
+
+def robustness_classes(cmv: pd.Series[float]) -> dict[str, list[str]]:
+    """Four classes of one size, from A, the most robust. The least robust remainder is in none."""
+    if (size := len(cmv) // len(CLASSES)) < 1:
+        raise InputError(f"Four classes need four features, and there are {len(cmv)}.")
+    scores = dict(zip(cmv.index, vector("cmv", cmv), strict=True))
+    ranked = sorted(scores, key=lambda name: (scores[name], str(name)))
+    return {name: ranked[at * size : (at + 1) * size] for at, name in enumerate(CLASSES)}

@@ -1,0 +1,188 @@
+"""A feature's unwanted variation, as a share of its spread among patients.
+
+The spread is c95 - c5, with percentiles interpolated linearly. Inside this module a row is a
+feature, so that each is sorted in contiguous memory.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from radcheck.errors import InputError
+from radcheck.reference.arrays import Flags, Floats, Seed, count, data_frame, numbers
+from radcheck.reference.parallel import Progress, run_each
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+THRESHOLD = 0.15
+
+
+def variation(
+    phantom: pd.DataFrame, clinical: pd.DataFrame, left: pd.DataFrame, right: pd.DataFrame
+) -> pd.DataFrame:
+    """For each feature, a column of all four tables:
+
+    iav = (largest - smallest phantom value) / spread
+    iwv = median over women of |left - right| / spread
+    cmv = sqrt(iav² + iwv²)
+
+    `left` and `right` are paired by their index, or by position if no label is in both.
+    """
+    import pandas as pd
+
+    given = {"clinical": clinical, "phantom": phantom, "left": left, "right": right}
+    frames = {name: pd.DataFrame(each) for name, each in given.items()}
+    names = frames["clinical"].columns
+    frames["right"] = _partners(frames["left"], frames["right"])
+    values = {name: feature_values(name, frame, names).T for name, frame in frames.items()}
+    measures = _measures(
+        _range_of(values["phantom"]), values["clinical"], abs(values["left"] - values["right"])
+    )
+    _require_spread(names, values["clinical"])
+    return data_frame(measures, pd.Index(names, name="feature"))
+
+
+def variation_with_intervals(
+    names: list[str],
+    pairs: Floats,
+    counted: Flags,
+    phantom: Floats | None,
+    *,
+    resamples: int = 1000,
+    rng: Seed,
+    progress: Progress | None = None,
+) -> pd.DataFrame:
+    """The same with `icc` and `ccc`, and 95% percentile intervals from resampling subjects.
+
+    `pairs` is subjects x 2 x features, with NaN for an absent image. `counted` marks those that
+    set the spread. The phantom's settings are fixed by design, so are not resampled.
+    """
+    import pandas as pd
+
+    values = np.ascontiguousarray(pairs.transpose(2, 0, 1))
+    is_whole = np.asarray(~np.isnan(pairs).any(axis=(1, 2)))
+    images, (first, second) = values.reshape(len(names), -1), values.transpose(2, 0, 1).copy()
+    extent = None if phantom is None else _range_of(phantom.T)
+    _require_spread(names, images[:, counted.ravel()])
+
+    def measured(subjects: Any) -> dict[str, Floats]:
+        whole, used = subjects[is_whole[subjects]], (2 * subjects[:, None] + [0, 1])
+        a, b = first.take(whole, axis=1), second.take(whole, axis=1)
+        found = _measures(extent, images.take(used[counted[subjects]], axis=1), abs(a - b))
+        return found | _agreement(a, b)
+
+    generator, n = np.random.default_rng(rng), len(pairs)
+    columns = measured(np.arange(n))
+    samples = [generator.integers(n, size=n) for _ in range(count("resamples", resamples, 100))]
+    draws = run_each(measured, [s for s in samples if is_whole[s].sum() > 1], 1, progress)
+    for name in list(columns):
+        # A resample with no spread has no answer, so is taken to be at either extreme.
+        drawn = np.array([each[name] for each in draws])
+        for end, fill, share in (("low", -np.inf, 0.025), ("high", np.inf, 0.975)):
+            limit = np.quantile(np.where(np.isnan(drawn), fill, drawn), share, 0, method="nearest")
+            columns[f"{name}_{end}"] = np.where(np.isfinite(limit), limit, np.nan)
+    return data_frame(columns, pd.Index(names, name="feature"))
+
+
+def icc(first: ArrayLike, second: ArrayLike) -> float:
+    """Shrout and Fleiss's (1979) ICC(2,1): absolute agreement of single measurements."""
+    return float(_agreement(*_one_pair(first, second))["icc"][0])
+
+
+def concordance_correlation(first: ArrayLike, second: ArrayLike) -> float:
+    """Lin's (1989), with divisor n: 2 cov / (var + var + squared difference of means)."""
+    return float(_agreement(*_one_pair(first, second))["ccc"][0])
+
+
+def spread(values: Floats) -> Floats:
+    """Of each row. NaN where it is 0, or is only rounding error."""
+    low, high = _quantiles(values, 0.05, 0.95)
+    return np.where(high - low > 1e-12 * np.maximum(abs(low), abs(high)), high - low, np.nan)
+
+
+def feature_values(name: str, frame: pd.DataFrame, names: Iterable[Any]) -> Floats:
+    """These columns, in this order, complete."""
+    names = list(names)
+    if frame.columns.has_duplicates:
+        raise InputError(f"`{name}` repeats {some(frame.columns[frame.columns.duplicated()])}.")
+    if unmatched := sorted(set(names) ^ set(frame.columns), key=str):
+        raise InputError(f"`{name}` and `clinical` do not both have {some(unmatched)}.")
+    if frame.empty:
+        raise InputError(f"`{name}` is empty.")
+    if text := [each for each in names if frame[each].dtype.kind not in "iufb"]:
+        raise InputError(f"In `{name}`, these columns are not numbers: {some(text)}.")
+    values = frame[names].to_numpy(float, na_value=np.nan)
+    gaps = ~np.isfinite(values)
+    if gaps.any():
+        raise InputError(
+            f"`{name}` has no finite value for {some(np.array(names, object)[gaps.any(axis=0)])} "
+            f"in the rows {some(frame.index[gaps.any(axis=1)])}."
+        )
+    return values
+
+
+def some(names: Iterable[Any], most: int = 10) -> str:
+    texts = [str(each) for each in names]
+    return ", ".join(texts[:most]) + (f" and {len(texts) - most} more" if texts[most:] else "")
+
+
+def _partners(left: pd.DataFrame, right: pd.DataFrame) -> pd.DataFrame:
+    if left.index.equals(right.index):
+        return right
+    if len(left) == len(right) and not left.index.isin(right.index).any():
+        return right
+    if len(alone := left.index.symmetric_difference(right.index)):
+        raise InputError(f"Only one of `left` and `right` has the rows {some(alone)}.")
+    if left.index.has_duplicates or right.index.has_duplicates:
+        raise InputError("`left` and `right` are in different orders, and a label repeats.")
+    return right.loc[left.index]
+
+
+def _range_of(phantom: Floats) -> Floats:
+    if phantom.shape[1] < 2:
+        raise InputError("`phantom` has fewer than two images, so it shows no variation.")
+    return np.asarray(np.ptp(phantom, axis=1))
+
+
+def _require_spread(names: Iterable[Any], clinical: Floats) -> None:
+    if flat := [name for name, s in zip(names, spread(clinical), strict=True) if np.isnan(s)]:
+        raise InputError(f"There is no clinical spread, c95 - c5, in {some(flat)}.")
+
+
+def _measures(extent: Floats | None, clinical: Floats, gaps: Floats) -> dict[str, Floats]:
+    width = spread(clinical)
+    iwv = _quantiles(gaps, 0.5)[0] / width
+    if extent is None:
+        return {"iwv": iwv}
+    return {"iav": extent / width, "iwv": iwv, "cmv": np.hypot(extent / width, iwv)}
+
+
+def _quantiles(values: Floats, *shares: float) -> Floats:
+    """As np.quantile along rows, which takes five times as long as sorting them."""
+    ordered, ranks = np.sort(values, axis=1).T, np.multiply(shares, values.shape[1] - 1)
+    below, above = ordered[np.floor(ranks).astype(int)], ordered[np.ceil(ranks).astype(int)]
+    return np.asarray(below + (ranks % 1)[:, None] * (above - below))
+
+
+def _agreement(a: Floats, b: Floats) -> dict[str, Floats]:
+    n, difference = a.shape[1], a - b
+    # For two measurements, the sums and the differences give the whole analysis of variance.
+    subjects, error = (a + b).var(axis=1) / 2, difference.var(axis=1) / 2
+    bias = difference.mean(axis=1) ** 2
+    with np.errstate(invalid="ignore", divide="ignore"):
+        return {
+            "icc": (subjects - error) / (subjects + error + (bias * (n - 1) - 2 * error) / n),
+            "ccc": (subjects - error) / (subjects + error + bias),
+        }
+
+
+def _one_pair(first: ArrayLike, second: ArrayLike) -> tuple[Floats, Floats]:
+    a, b = numbers("first", first), numbers("second", second)
+    if a.ndim != 1 or a.shape != b.shape or len(a) < 3 or not np.ptp([a, b]):
+        raise InputError("`first` and `second` must pair three or more values, not all equal.")
+    return a[None], b[None]
