@@ -134,7 +134,9 @@ def test_real_test_retest_scans():
     gaps = np.abs(np.diff(volume.to_numpy().reshape(15, 2)))
     row = found.table.loc["original_shape_Volume"]
     assert row["iwv"] == pytest.approx(np.median(gaps) / np.ptp(volume.quantile([0.05, 0.95])))
-    assert (found.counts["pairs"], row["icc"] > 0.95) == (15, True)
+    first, second = volume.to_numpy().reshape(15, 2).T
+    by_chance = np.mean(np.subtract.outer(first, second) ** 2)
+    assert row["ccc"] == pytest.approx(1 - np.mean(gaps**2) / by_chance)
 
 
 @pytest.mark.parametrize("signal", [0, 2])

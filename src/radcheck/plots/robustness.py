@@ -49,6 +49,7 @@ def class_aucs(evaluation: Evaluation) -> Figure:
     """A point for each model, and the band in which a class's mean falls by chance."""
     table, figure = evaluation.to_frame(), new_figure(6, 4.5)
     axis, at = figure.subplots(), np.arange(len(evaluation.classes))
+    axis.use_sticky_edges = False
     height = table["chance_high"] - table["chance_low"]
     axis.bar(at, height, 0.7, bottom=table["chance_low"], color="0.9", label="95% of shuffles")
     models = evaluation.aucs.mean(axis=2)
@@ -56,7 +57,6 @@ def class_aucs(evaluation: Evaluation) -> Figure:
     axis.plot(spread.ravel(), models.ravel(), "o", ms=4, color=colour(0), label="Models")
     axis.hlines(table["auc"], at - 0.35, at + 0.35, color=colour(1), label="Mean")
     axis.set_xticks(at, [literal(name) for name in evaluation.classes])
-    axis.use_sticky_edges = False
     tidy(axis, "class, from the most robust", "cross-validated AUC")
     figure.legend(frameon=False, loc="outside lower center", ncols=3)
     return figure

@@ -174,7 +174,7 @@ def rank_features(
         )
     counts = {
         "images": len(images),
-        "images_in_window": int(in_window.sum()),
+        **({"images_in_window": int(in_window.sum())} if thickness else {}),
         "pairs": int(is_whole.sum()),
     }
     counts |= {f"{key}_rows": len(values[key]) for key in ("phantom", "cases") if key in values}

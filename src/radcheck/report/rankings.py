@@ -14,6 +14,7 @@ from radcheck.report.model import About, Figures, Report
 from radcheck.report.terminal import paragraph, printable
 
 _SHOWN_AT_EACH_END = 5
+_POOR_ICC = 0.5
 
 
 def as_report(ranking: Ranking) -> Report:
@@ -71,6 +72,8 @@ def _features(ranking: Ranking) -> Figures:
     )
     if ranking.measure == "iwv":
         about += " With no phantom, IAV is not assessed."
+    if doubtful := int((ranking.table["robust"] & (ranking.table["icc"] < _POOR_ICC)).sum()):
+        about += f" Of those within the threshold, {doubtful} have an ICC under {_POOR_ICC}."
     return Figures("Features", about, ("Feature", *map(str.upper, measures), "Class"), tuple(rows))
 
 
@@ -94,7 +97,7 @@ def _classes(evaluation: Evaluation) -> Figures:
 
 
 def _number(value: float) -> str:
-    return "-" if math.isnan(value) else f"{value:.3f}"
+    return "-" if math.isnan(value) else f"{value:z.3f}"
 
 
 def _as_json(ranking: Ranking) -> dict[str, Any]:
