@@ -42,6 +42,18 @@ def labs(folder):
         row(name, *(process_seconds(*each, cwd=folder / name, repeats=3) for each in commands))
 
 
+def reports(folder):
+    table("Cost of", "Without (s)", "With (s)")
+    (folder / "test_nothing.py").write_text("def test_nothing(): pass")
+    pytest = (sys.executable, "-m", "pytest", "test_nothing.py")
+    runs = ((*pytest, "-p", "no:radcheck"), pytest)
+    row("The pytest plugin", *(process_seconds(*each, cwd=folder, repeats=15) for each in runs))
+    if (kits := SHARED / "data/kits19/kits.json").exists():
+        audit = (RADCHECK, "audit", kits, "--id", "case_id", "--outcome", "malignant")
+        runs = (audit, (*audit, "--also", folder / "report.html"))
+        row("HTML, for KiTS19", *(process_seconds(*each) for each in runs))
+
+
 if __name__ == "__main__":
     table("Command", "Time (s)")
     for command in ("--help", "demo"):
@@ -51,5 +63,6 @@ if __name__ == "__main__":
             time = process_seconds(RADCHECK, "reproduce", study, "--data", data, repeats=3)
             row(f"`radcheck reproduce {study}`", time)
     with tempfile.TemporaryDirectory() as scratch:
+        reports(Path(scratch))
         contracts()
         labs(Path(scratch))

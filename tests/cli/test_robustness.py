@@ -80,10 +80,20 @@ def test_what_cannot_be_ranked_is_named(tables):
     for changed, message in [
         ({"phantom": phantom[:1]}, "phantom needs two images"),
         ({"window": (4, 6)}, "Is thickness_mm in mm"),
+        ({"phantom": phantom.iloc[[0, 0]]}, "exact copies"),
         ({"subject": "age"}, "more than a pair"),
     ]:
         with pytest.raises(InputError, match=message):
             rank_features(clinical, **ROLES | {"phantom": phantom} | changed)
+
+
+def test_a_subjects_age_is_not_the_most_robust_feature():
+    frame = pd.DataFrame({"id": np.arange(40) // 2, "f": np.sin(np.arange(40))})
+    found = rank_features(
+        frame.assign(age=frame["id"] + 40), subject="id", threshold=0.9, resamples=100
+    )
+    assert (found.robust, list(found.unranked)) == (["f"], ["age"])
+    assert RobustFeatures(found).fit(frame[["f"]].assign(age=1)).get_support().tolist() == [1, 0]
 
 
 def test_from_files_to_a_model_and_its_audit(cli, tables):
@@ -108,7 +118,7 @@ def test_from_files_to_a_model_and_its_audit(cli, tables):
 
     ranking = pd.read_csv("ranking.csv")
     robust = sorted(ranking.query("cmv <= 0.15")["feature"])
-    model = make_pipeline(RobustFeatures(ranking, keep=("age",)), LogisticRegression())
+    model = make_pipeline(RobustFeatures("ranking.csv", keep="age"), LogisticRegression())
     X = cases.assign(age=np.arange(150) % 7)
     assert cross_val_score(model, X, y, scoring="roc_auc").mean() > 0.7
     assert list(model.fit(X, y)[0].get_feature_names_out()) == [*robust, "age"]

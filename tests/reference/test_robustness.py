@@ -27,8 +27,9 @@ RIGHT = pd.DataFrame({"a": [900, -36, 1], "b": [5, 5, 9]}, ["x", "y", "z"])
 
 def test_variation_by_hand():
     expected = pd.DataFrame({"iav": [0.3, 0.1], "iwv": [0.4, 0], "cmv": [0.5, 0.1]}, ["a", "b"])
-    for right in (RIGHT, RIGHT[::-1], RIGHT.reset_index(drop=True)):
-        found = robustness.variation(PHANTOM, CLINICAL, LEFT, right)
+    alternate = LEFT.set_axis([0, 2, 4]), RIGHT.set_axis([1, 3, 5])
+    for left, right in ((LEFT, RIGHT), (LEFT, RIGHT[::-1]), alternate):
+        found = robustness.variation(PHANTOM, CLINICAL, left, right)
         pd.testing.assert_frame_equal(found, expected, check_names=False)
 
 
@@ -39,6 +40,7 @@ def test_variation_by_hand():
         ({"right": RIGHT[:2]}, "has the rows z"),
         ({"right": RIGHT.assign(a=[1, np.nan, 1])}, "for a in the rows y"),
         ({"phantom": PHANTOM.rename(columns={"a": "c"})}, "do not both have a, c"),
+        ({"left": LEFT.set_axis([0, 2, 6]), "right": RIGHT.set_axis([1, 5, 7])}, "by the woman"),
         ({"phantom": PHANTOM[:1]}, "`phantom` has fewer than two"),
     ],
 )

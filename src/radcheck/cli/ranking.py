@@ -63,8 +63,11 @@ def robustness(
         and not table.read_bytes().startswith((b"feature,iav,", b"feature,iwv,"))
     ):
         raise InputError(f"{table} exists and is no ranking, so it is left as it is.")
-    if plot and plot.suffix.lower() != ".png":
-        raise InputError("The plot is a PNG, so give it that suffix.")
+    for path, suffix in ((table, ".csv"), (plot, ".png")):
+        if path and path.suffix.lower() != suffix:
+            raise InputError(f"{path} must end in {suffix}.")
+    if plot and plot.is_file() and b"Matplotlib" not in plot.read_bytes()[:200]:
+        raise InputError(f"{plot} exists and is no plot, so it is left as it is.")
     with status("Reading") as progress:
         ranking = rank_features(
             clinical,

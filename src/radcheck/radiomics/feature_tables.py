@@ -51,7 +51,7 @@ class FeatureTable:
     def has(self, name: str) -> bool:
         return name.casefold() in map(str.casefold, self.table.names)
 
-    def only(self, kept: Flags) -> FeatureTable:
+    def only(self, kept: Flags | Integers) -> FeatureTable:
         return FeatureTable(self.name, self.table, self.rows[kept])
 
     def column(self, name: str) -> Column:
@@ -73,7 +73,7 @@ class FeatureTable:
 
     def require(self, name: str, is_fine: Flags, what: str) -> None:
         if not is_fine.all():
-            first = self.rows[~is_fine][0] + 1
+            first = self.rows[~is_fine].min() + 1
             raise InputError(f"{self.name}: {name} must be {what}, and is not in row {first}.")
 
     def values(self, names: list[str]) -> Floats:

@@ -36,7 +36,10 @@ def extract_lattice(mask: Volume, image: Volume, settings: Settings) -> list[Row
                 window=settings.lattice,
             )
         except InputError as error:
-            raise InputError(f"Label {label}: {error}") from None
+            rows.append({"label": label, "windows": 0, "note": f"Label {label}: {error}"})
+            continue
         layout = {"windows": len(found.values), "window_pixels": found.side}
         rows.append({"label": label, **layout, **found.means, "note": ""})
+    if not any(row["windows"] for row in rows):
+        raise InputError(rows[0]["note"])
     return rows

@@ -27,7 +27,15 @@ def pair_rows(subjects: list[str], sides: list[str] | None, positions: Integers)
     """Subjects x 2, with -1 for an absent row. Without sides, a subject's rows are in order."""
     levels = sorted(set(sides or ()))
     if sides and (len(levels) != 2 or "" in levels):
-        raise InputError(f"The side must take two values and no blank. It takes {len(levels)}.")
+        rarest = (
+            sides.index(min(levels, key=lambda each: (bool(each), sides.count(each))))
+            if len(levels) < 100
+            else 0
+        )
+        raise InputError(
+            f"The side must take two values and no blank, but takes {len(levels)}. See row "
+            f"{positions[rarest] + 1}."
+        )
     pairs: dict[str, list[int]] = {}
     for row, subject in enumerate(subjects):
         pair = pairs.setdefault(subject, [-1, -1])

@@ -18,6 +18,7 @@ from radcheck.reference.arrays import Flags, Floats, number
 from radcheck.reference.parallel import Progress
 from radcheck.reference.robustness.variability import THRESHOLD, some, spread
 
+WINDOW = (40, 60)
 _FEWEST_PAIRS, _FEATURES_IN_A_MODEL = 3, 9
 
 
@@ -63,7 +64,7 @@ def rank_features(
     where: Mapping[str, Any] | None = None,
     features: Sequence[str] = (),
     thickness: str | None = None,
-    window: tuple[float, float] = (40, 60),
+    window: tuple[float, float] = WINDOW,
     settings: Sequence[str] = (),
     threshold: float = THRESHOLD,
     resamples: int = 1000,
@@ -84,14 +85,21 @@ def rank_features(
     )
     if number("threshold", threshold) <= 0 or not window[0] < window[1]:
         raise InputError("The threshold must be positive, and the window run from low to high.")
-    if (cases is None) != (outcome is None) or (settings and phantom is None):
-        raise InputError("Give the cases with their outcome, and any settings with a phantom.")
+    for problem, is_so in {
+        "The cases and their outcome go together": (cases is None) != (outcome is None),
+        "Matched sets and a case level need the cases": cases is None
+        and (matched_set or case_level),
+        "Settings need a phantom": settings and phantom is None,
+        "A window needs the thickness": tuple(window) != WINDOW and not thickness,
+    }.items():
+        if is_so:
+            raise InputError(f"{problem}.")
     where = where or {}
     sources = {"clinical": clinical, "second": second, "phantom": phantom, "cases": cases}
     tables = {
         k: FeatureTable.read(k, each, where) for k, each in sources.items() if each is not None
     }
-    for name in where:
+    for name in filter(None, [*where, side]):
         tables["clinical"].column(name)
     roles = [subject, side, thickness, outcome, matched_set, *settings, *where]
     numeric = tables["clinical"].candidates(roles)
@@ -119,7 +127,11 @@ def rank_features(
     rows, counted = rows[counted.any(axis=1)], counted[counted.any(axis=1)]
     is_whole = np.asarray((rows >= 0).all(axis=1))
     if is_whole.sum() < _FEWEST_PAIRS:
-        advice = f"Is {thickness} in mm?" if not len(rows) else "See --subject-pattern."
+        advice = (
+            f"Is {thickness} in mm?"
+            if not len(rows)
+            else "Are their ids written alike? See also --subject-pattern."
+        )
         raise InputError(f"Only {is_whole.sum()} subjects have a pair of rows to compare. {advice}")
     alone = rows[~is_whole].max(axis=1)
     for at, each in enumerate(people):
@@ -134,6 +146,16 @@ def rank_features(
     values = {key: each.values(names) for key, each in tables.items()}
     images = np.vstack([values[key] for key in ("clinical", "second") if key in values])
     unranked |= _unusable(names, tables, values, images[in_window])
+    is_copied = (images[rows[is_whole, 0]] == images[rows[is_whole, 1]]).all(axis=0)
+    if is_copied.all() or (
+        phantom is not None and not (np.ptp(values["phantom"], axis=0) > 0).any()
+    ):
+        raise InputError(
+            f"The {'pairs' if is_copied.all() else 'phantom images'} are exact copies."
+        )
+    for at in np.flatnonzero(is_copied).tolist() if phantom is None else ():
+        # As a subject's age or outcome is, which would otherwise rank first.
+        unranked.setdefault(names[at], "it is the same in both rows of every pair")
     if not (usable := [at for at, name in enumerate(names) if name not in unranked]):
         raise InputError(f"No feature can be ranked. {names[0]}: {unranked[names[0]]}.")
     names, images = [names[at] for at in usable], images[:, usable]
@@ -162,9 +184,11 @@ def rank_features(
             f"It needs {4 * _FEATURES_IN_A_MODEL} features after pruning, not {len(kept)}."
         )
     elif outcome:
-        X = pd.DataFrame(values["cases"][:, usable], columns=names)
+        # In an order of their own, so that the file's does not choose the folds.
+        order = np.lexsort(values["cases"][:, usable].T)
+        X = pd.DataFrame(values["cases"][order][:, usable], columns=names)
         y, sets = _outcomes(
-            tables["cases"], outcome, case_level, matched_set, subject, subject_pattern
+            tables["cases"].only(order), outcome, case_level, matched_set, subject, subject_pattern
         )
         evaluation, not_evaluated = (
             robustness.evaluate_classes(

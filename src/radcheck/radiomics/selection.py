@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -11,6 +13,8 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from radcheck.errors import InputError
+from radcheck.radiomics.ranking import Ranking
+from radcheck.records import read_table
 from radcheck.reference.arrays import Flags
 from radcheck.reference.robustness.variability import THRESHOLD, some
 
@@ -18,12 +22,15 @@ from radcheck.reference.robustness.variability import THRESHOLD, some
 class RobustFeatures(SelectorMixin, BaseEstimator):  # type: ignore[misc]
     """Keep the columns whose `cmv` in `ranking`, or else whose `iwv`, is at most `threshold`.
 
-    `ranking` is a frame indexed by feature, as from `variation` or `Ranking.to_frame`, made on
-    other patients. `keep` names columns to pass through, such as age. `y` is never read.
+    `ranking` is a `Ranking`, its file or a frame from `variation`, made on other patients. Its own
+    threshold is the default, or else 0.15. `keep` names columns to pass through, such as age.
     """
 
     def __init__(
-        self, ranking: pd.DataFrame, threshold: float = THRESHOLD, keep: tuple[str, ...] = ()
+        self,
+        ranking: Ranking | pd.DataFrame | str | os.PathLike[str],
+        threshold: float | None = None,
+        keep: Sequence[str] = (),
     ) -> None:
         self.ranking, self.threshold, self.keep = ranking, threshold, keep
 
@@ -31,16 +38,30 @@ class RobustFeatures(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         if not hasattr(X, "columns"):
             raise InputError("Features are matched by name, so `X` must be a data frame.")
         validate_data(self, X, skip_check_array=True)
-        ranking = self.ranking.set_index("feature") if "feature" in self.ranking else self.ranking
-        scores, names = ranking["cmv" if "cmv" in ranking else "iwv"], pd.Index(X.columns)
-        if len(strangers := names.difference([*scores.index, *self.keep])):
+        is_robust, names = self._is_robust(), pd.Index(X.columns)
+        keep = pd.Index([self.keep] if isinstance(self.keep, str) else self.keep)
+        if len(absent := keep.difference(names)):
+            raise InputError(f"`keep` names {some(absent)}, which `X` lacks.")
+        if len(strangers := names.difference([*is_robust.index, *keep])):
             raise InputError(
                 f"The ranking lacks {some(strangers)}. Drop them, or name them in `keep`."
             )
-        self.support_ = (scores.reindex(names) <= self.threshold).to_numpy() | names.isin(self.keep)
-        if not self.support_.any():
-            raise InputError(f"No feature is within the threshold of {self.threshold:g}.")
+        if not (chosen := names.isin(is_robust.index[is_robust])).any():
+            raise InputError("No feature of `X` is within the threshold.")
+        self.support_ = chosen | names.isin(keep)
         return self
+
+    def _is_robust(self) -> pd.Series[bool]:
+        table = self.ranking
+        if isinstance(table, str | os.PathLike):
+            table = read_table(table).to_frame()
+        table = table.to_frame() if isinstance(table, Ranking) else pd.DataFrame(table)
+        table = table.set_index("feature") if "feature" in table else table
+        if (measure := "cmv" if "cmv" in table else "iwv") not in table:
+            raise InputError("The ranking has neither a cmv column nor an iwv column.")
+        if self.threshold is None and "robust" in table:
+            return table["robust"].isin([True])
+        return table[measure] <= (THRESHOLD if self.threshold is None else self.threshold)
 
     def _get_support_mask(self) -> Flags:
         check_is_fitted(self)

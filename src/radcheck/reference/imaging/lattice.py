@@ -75,6 +75,8 @@ def lattice_features(
     cells = np.argwhere(tiles(inside).all(axis=(2, 3)))
     if not len(cells):
         raise InputError(f"No window of {window:g} mm ({side} pixels) fits inside the mask.")
+    if pixels.dtype.kind == "f" and not np.isfinite(pixels[inside]).all():
+        raise InputError("The image is NaN or infinite inside the mask.")
     step, every = max(min(_PIXELS_AT_ONCE // side**2, _CELLS_AT_ONCE // bins**2), 1), tiles(pixels)
     parts = [
         window_features(numbers("image", every[tuple(cells[at : at + step].T)]), binning)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -26,6 +27,9 @@ def prune(
     in either direction. A feature goes if it is the one with the smaller IQR of z-scores in any
     correlated pair, even if its partner goes too. Of equal IQRs, the name that sorts first stays.
     """
+    import pandas as pd
+
+    clinical = pd.DataFrame(clinical)
     names = np.array(sorted(clinical.columns, key=str), object)
     X = feature_values("clinical", clinical, names)
     varies = np.ptp(X, axis=0) > 0
@@ -51,10 +55,11 @@ def prune(
     return dict(sorted(dropped.items(), key=str))
 
 
-def robustness_classes(cmv: pd.Series[float]) -> dict[str, list[str]]:
+def robustness_classes(cmv: pd.Series[float] | Mapping[str, float]) -> dict[str, list[str]]:
     """Four classes of one size, from A, the most robust. The least robust remainder is in none."""
     if (size := len(cmv) // len(CLASSES)) < 1:
         raise InputError(f"Four classes need four features, and there are {len(cmv)}.")
-    scores = dict(zip(cmv.index, vector("cmv", cmv), strict=True))
+    scores: dict[Any, float] = dict(cmv.items())
+    vector("cmv", list(scores.values()))
     ranked = sorted(scores, key=lambda name: (scores[name], str(name)))
     return {name: ranked[at * size : (at + 1) * size] for at, name in enumerate(CLASSES)}

@@ -31,7 +31,7 @@ def variation(
     iwv = median over women of |left - right| / spread
     cmv = sqrt(iav² + iwv²)
 
-    `left` and `right` are paired by their index, or by position if no label is in both.
+    `left` and `right` are paired by their index, or are alternate rows or halves of one table.
     """
     import pandas as pd
 
@@ -134,8 +134,13 @@ def some(names: Iterable[Any], most: int = 10) -> str:
 def _partners(left: pd.DataFrame, right: pd.DataFrame) -> pd.DataFrame:
     if left.index.equals(right.index):
         return right
-    if len(left) == len(right) and not left.index.isin(right.index).any():
-        return right
+    if not left.index.isin(right.index).any():
+        are_rows = (
+            len(left) == len(right) and left.index.dtype.kind == right.index.dtype.kind == "i"
+        )
+        if are_rows and len(set(right.index - left.index)) == 1:
+            return right
+        raise InputError("No label is in both `left` and `right`. Index each by the woman.")
     if len(alone := left.index.symmetric_difference(right.index)):
         raise InputError(f"Only one of `left` and `right` has the rows {some(alone)}.")
     if left.index.has_duplicates or right.index.has_duplicates:
