@@ -72,7 +72,7 @@ if __name__ == "__main__":
             ]
             if with_peers and sys.argv[1:]:
                 theirs = process_seconds(
-                    sys.argv[1], HERE / "deepchecks_integrity.py", path, repeats=3
+                    sys.argv[1], HERE / "deepchecks_integrity.py", path, repeats=1
                 )
                 peers[:2] = theirs, theirs / ours
             row(name, ours, peak_gigabytes(path), *peers)

@@ -15,6 +15,7 @@ from sklearn.model_selection import GridSearchCV, GroupKFold, KFold
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, RobustScaler, StandardScaler, TargetEncoder
 
+from radcheck.audit.rules import RULES
 from radcheck.errors import AuditFailure
 from radcheck.files import shipped
 from radcheck.testing import assert_audit_passes, assert_no_leakage, assert_no_overlap
@@ -151,7 +152,7 @@ def test_a_study_file_is_collected_only_on_request(project):
     assert project.runpytest().ret == pytest.ExitCode.NO_TESTS_COLLECTED
     for request in (["--radcheck"], ["study.toml"], ["-o", "radcheck=true"]):
         result = project.runpytest(*request)
-        result.assert_outcomes(failed=1, passed=3, xfailed=1, skipped=35)
+        result.assert_outcomes(failed=1, passed=3, xfailed=1, skipped=len(RULES) - 4)
         result.stdout.fnmatch_lines(["ERROR censored-value", "  Seen:   The bound*"])
     (project.path / "data.csv").unlink()
     project.runpytest("--radcheck").stdout.fnmatch_lines(["*No such file*"])
@@ -183,7 +184,7 @@ def test_failures_read_like_findings_also_under_xdist(project):
         """
     )
     result = project.runpytest_subprocess("--radcheck", "-n", "2")
-    result.assert_outcomes(failed=1 + 3 + 1, passed=3 + 3, xfailed=1, skipped=35)
+    result.assert_outcomes(failed=1 + 3 + 1, passed=3 + 3, xfailed=1, skipped=len(RULES) - 4)
     output = result.stdout.str()
     assert all(said in output for said in ("Repair:", "normal-equations", "Did you mean 'patient'"))
     assert not any(frame in output for frame in ("testing.py", "run.py", "synthetic-"))

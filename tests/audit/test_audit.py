@@ -102,7 +102,7 @@ def test_a_rule_without_its_inputs_is_not_a_pass():
     skipped = {each.rule for each in result.not_assessed}
     assert set(result.passed) == {
         *("censored-value", "text-in-numeric", "missing-code", "imputed-constant", "mixed-units"),
-        *("inconsistent-levels", "constant-column", "duplicate-column"),
+        *("inconsistent-levels", "constant-column", "duplicate-column", "missing-provenance"),
         *("confusable-fields", "prescaled", "structural-missingness"),
         *("complete-case-loss", "duplicate-rows", "identifier-predictor", "collinearity"),
     }

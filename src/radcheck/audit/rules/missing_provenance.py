@@ -123,5 +123,5 @@ RULE = Rule(
         "writes. Rows whose binning, resampling, normalisation or window differ are an error."
     ),
     example='data["original_glcm_Contrast"] = rng.gamma(3, 2, len(data))',
-    repair="""data["diagnostics_Configuration_Settings"] = "{'binWidth': 25}" """,
+    repair='data["bin_width"] = 25',
 )
