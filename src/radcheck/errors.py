@@ -34,6 +34,12 @@ class NotRepeatable(ContractFailure):
     """The function under test gave two answers for one input."""
 
 
+def some(names: Iterable[object], most: int = 10) -> str:
+    """The first few, for a message, and how many more there are."""
+    texts = [str(each) for each in names]
+    return ", ".join(texts[:most]) + (f" and {len(texts) - most} more" if texts[most:] else "")
+
+
 def unknown(kind: str, name: str, options: Iterable[str]) -> InputError:
     """The error for a name that is not among `options`, suggesting the nearest."""
     by_folded = {option.casefold(): option for option in options}

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
+from radcheck.cli.options import column_option
 from radcheck.cli.output import (
     AlsoOption,
     Destinations,
@@ -27,10 +28,6 @@ class Dates(StrEnum):
     MONTH_FIRST = "month-first"
 
 
-def _column(text: str) -> Any:
-    return typer.Option(metavar="COLUMN", help=text)
-
-
 def _level(text: str) -> Any:
     return typer.Option(metavar="VALUE", help=text)
 
@@ -40,13 +37,15 @@ def _rules(text: str) -> Any:
 
 
 _DATA = "Delimited text, Excel, JSON, Parquet, Stata, SPSS or SAS; also gzipped."
-Id = Annotated[str | None, _column("Identifies a patient.")]
-Outcome = Annotated[str | None, _column("The label or number to be predicted.")]
-Time = Annotated[list[str] | None, _column("Follow-up. If repeated, a row's first value counts.")]
-Event = Annotated[str | None, _column("How follow-up ended.")]
+Id = Annotated[str | None, column_option("Identifies a patient.")]
+Outcome = Annotated[str | None, column_option("The label or number to be predicted.")]
+Time = Annotated[
+    list[str] | None, column_option("Follow-up. If repeated, a row's first value counts.")
+]
+Event = Annotated[str | None, column_option("How follow-up ended.")]
 EventLevel = Annotated[list[str] | None, _level("The value that means the event.")]
 CensoredLevel = Annotated[list[str] | None, _level("The value that means censored.")]
-Site = Annotated[str | None, _column("The hospital, scanner or protocol.")]
+Site = Annotated[str | None, column_option("The hospital, scanner or protocol.")]
 Sheet = Annotated[str | None, typer.Option(help="A workbook's sheet, by name or from 1.")]
 Header = Annotated[bool | None, typer.Option(help="Whether the first row names the columns.")]
 DecimalOption = Annotated[Decimal | None, typer.Option(help="Where the file leaves it open.")]
@@ -71,20 +70,20 @@ def audit(
     test: Annotated[
         Path | None, typer.Option(help="The test set; DATA is then for training.")
     ] = None,
-    split: Annotated[str | None, _column("Marks the test rows.")] = None,
+    split: Annotated[str | None, column_option("Marks the test rows.")] = None,
     test_level: Annotated[list[str] | None, _level("The value of --split for test rows.")] = None,
     predictors: Annotated[
         list[str] | None,
         typer.Option("--predictor", metavar="COLUMN", help="Repeat it; a * stands for any text."),
     ] = None,
-    prediction: Annotated[list[str] | None, _column("A model's predicted risk.")] = None,
+    prediction: Annotated[list[str] | None, column_option("A model's predicted risk.")] = None,
     horizon: Annotated[float | None, typer.Option(help="The time that the risk is for.")] = None,
-    origin: Annotated[str | None, _column("The date of time 0, if times are dates.")] = None,
-    entry: Annotated[str | None, _column("When each patient joined the study.")] = None,
-    exposure: Annotated[str | None, _column("A treatment whose effect is estimated.")] = None,
-    exposure_time: Annotated[str | None, _column("When that treatment began.")] = None,
-    competing: Annotated[str | None, _column("Another event that ends follow-up.")] = None,
-    visits: Annotated[str | None, _column("A count of follow-up contacts.")] = None,
+    origin: Annotated[str | None, column_option("The date of time 0, if times are dates.")] = None,
+    entry: Annotated[str | None, column_option("When each patient joined the study.")] = None,
+    exposure: Annotated[str | None, column_option("A treatment whose effect is estimated.")] = None,
+    exposure_time: Annotated[str | None, column_option("When that treatment began.")] = None,
+    competing: Annotated[str | None, column_option("Another event that ends follow-up.")] = None,
+    visits: Annotated[str | None, column_option("A count of follow-up contacts.")] = None,
     rules: Annotated[
         list[Path] | None, typer.Option(help="A Python file of your own rules.")
     ] = None,

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from radcheck.errors import InputError
+from radcheck.errors import InputError, some
 from radcheck.report.terminal import paragraph
 
 if TYPE_CHECKING:
@@ -109,8 +109,6 @@ def _discretisation(
 
 
 def _summarise(batch: "Batch") -> None:
-    from radcheck.reference.robustness.variability import some
-
     for mask, why in batch.failed.items():
         print(paragraph(f"{mask}: {why}", "Failed: ", indent=0), file=sys.stderr)
     notes = [f"{note} ({count} of {batch.masks})" for note, count in batch.notes.items()]

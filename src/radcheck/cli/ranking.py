@@ -1,45 +1,45 @@
 """`radcheck robustness`."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
+from radcheck.cli.options import column_option
 from radcheck.cli.output import AlsoOption, Destinations, FormatOption, OutputOption
 from radcheck.errors import InputError
 from radcheck.files import write_atomically
 
 
-def _column(text: str, *names: str) -> Any:
-    return typer.Option(*names, metavar="COLUMN", help=text)
-
-
 def robustness(
     clinical: Annotated[Path, typer.Argument(help="A feature table with two rows a subject.")],
-    subject: Annotated[str, _column("Identifies a subject.")],
+    subject: Annotated[str, column_option("Identifies a subject.")],
     subject_pattern: Annotated[
         str | None, typer.Option(metavar="REGEX", help="The part of that cell which does.")
     ] = None,
-    side: Annotated[str | None, _column("Left or right, visit, or reader.")] = None,
+    side: Annotated[str | None, column_option("Left or right, visit, or reader.")] = None,
     second: Annotated[Path | None, typer.Option(help="Each subject's other row is here.")] = None,
     phantom: Annotated[Path | None, typer.Option(help="A row for each phantom image.")] = None,
     where: Annotated[
         list[str] | None, typer.Option(metavar="COLUMN=VALUE", help="Use only these rows.")
     ] = None,
-    features: Annotated[list[str] | None, _column("A * stands for any text.", "--feature")] = None,
-    thickness: Annotated[str | None, _column("Breast thickness, in mm.")] = None,
+    features: Annotated[
+        list[str] | None, column_option("A * stands for any text.", "--feature")
+    ] = None,
+    thickness: Annotated[str | None, column_option("Breast thickness, in mm.")] = None,
     window: Annotated[
         tuple[float, float], typer.Option(metavar="LOW HIGH", help="The thicknesses to use.")
     ] = (40, 60),
     settings: Annotated[
-        list[str] | None, _column("As kV: keeps phantom rows in the clinical range.", "--setting")
+        list[str] | None,
+        column_option("As kV: keeps phantom rows in the clinical range.", "--setting"),
     ] = None,
     threshold: Annotated[float, typer.Option(help="The most that counts as robust.")] = 0.15,
     resamples: Annotated[int, typer.Option(min=100, max=10_000, help="For intervals.")] = 1000,
     cases: Annotated[Path | None, typer.Option(help="A case-control table to test on.")] = None,
-    outcome: Annotated[str | None, _column("Marks its cases.")] = None,
+    outcome: Annotated[str | None, column_option("Marks its cases.")] = None,
     case_level: Annotated[str | None, typer.Option(help="The value that does, if not 1.")] = None,
-    matched_set: Annotated[str | None, _column("Joins each case to its controls.")] = None,
+    matched_set: Annotated[str | None, column_option("Joins each case to its controls.")] = None,
     shuffles: Annotated[int, typer.Option(min=19, max=9999, help="For the test.")] = 199,
     seed: Annotated[int, typer.Option(min=0)] = 0,
     table: Annotated[Path | None, typer.Option(help="Write the ranking to this CSV file.")] = None,

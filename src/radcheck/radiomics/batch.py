@@ -86,7 +86,7 @@ def extract_features(
         jobs = [(pair, Path.cwd(), settings, journal.get(str(pair.mask))) for pair in pairs]
         for record in _run(jobs, count("n_jobs", n_jobs), scheduler):
             done[record["mask"]] = record
-            if "error" not in record and not record.get("resumed"):
+            if "error" not in record and "resumed" not in record:
                 journal.add(record)
             if progress:
                 progress(len(done), len(jobs))
@@ -97,12 +97,13 @@ def extract_features(
         mask, why = next(iter(failed.items()))
         rest = f" The other {len(failed) - 1} could not be measured either." * (len(failed) > 1)
         raise InputError(f"{mask}: {why}{rest}")
-    written = outputs.write(records, settings) if outputs else []
+    rows, floors = rows_of(records, "rows"), rows_of(records, "floors")
+    written = outputs.write(records, rows, floors, settings) if outputs else []
     notes = Counter(note for each in records for note in each.get("notes", ()))
     used = {pair.image for pair in pairs}
     return Batch(
-        rows=rows_of(records, "rows"),
-        floors=rows_of(records, "floors"),
+        rows=rows,
+        floors=floors,
         failed=failed,
         notes=dict(notes),
         masks=len(records),

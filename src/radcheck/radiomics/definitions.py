@@ -1,5 +1,6 @@
 """What each column of a feature table means."""
 
+import re
 import tomllib
 from functools import cache
 from pathlib import Path
@@ -45,14 +46,15 @@ def lattice_definitions() -> dict[str, dict[str, str | None]]:
     )
     found = {}
     for name in window_features(window, FixedCount(2)):
-        family, _, rest = name.partition("_")
-        alike = {
-            "histogram": f"firstorder_{rest}",
-            "glcm": f"glcm_{rest.removeprefix('laws_')[5 * rest.startswith('laws_') :]}",
-        }
-        known = definitions().get(alike.get(family, name)) or definitions().get(name)
+        plain, of = name, ""
+        if filtered := re.fullmatch(r"glcm_laws_(\w{4})_(\w+)", name):
+            plain, of = f"glcm_{filtered[2]}", f", of the response to Laws's mask {filtered[1]}"
+        family = name.partition("_")[0]
+        # The lattice's histogram is of intensities, apart from its entropy.
+        known = definitions().get(plain.replace("histogram_", "firstorder_")) or definitions().get(
+            plain
+        )
         text, unit = (known["definition"], known["unit"]) if known else _OF_A_FAMILY[family]
-        of = f", of the response to Laws's mask {rest[5:9]}" if rest.startswith("laws_") else ""
         unit = "1" if name.endswith(("skewness", "kurtosis")) else unit
         found[name] = {"definition": f"{text}{of}", "where": where, "unit": unit, "ibsi": None}
     return found

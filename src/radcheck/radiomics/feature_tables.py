@@ -66,6 +66,11 @@ class FeatureTable:
         texts = np.where(column.says_nothing[column.codes], "", column.texts)
         return np.char.strip(texts[self.rows].astype(str))
 
+    def filled_in(self, name: str) -> np.ndarray:
+        texts = self.texts(name)
+        self.require(name, texts != "", "filled in")
+        return texts
+
     def numbers(self, name: str) -> Floats:
         values = self.column(name).numbers[self.rows]
         self.require(name, np.isfinite(values), "a number")

@@ -76,8 +76,9 @@ class Outputs:
                     )
         return outputs
 
-    def write(self, records: list[Record], settings: Settings) -> list[Path]:
-        rows, floors = rows_of(records, "rows"), rows_of(records, "floors")
+    def write(
+        self, records: list[Record], rows: list[Row], floors: list[Row], settings: Settings
+    ) -> list[Path]:
         known = lattice_definitions() if settings.lattice else definitions()
         texts = {"table": _as_csv(rows)} | ({"floors": _as_csv(floors)} if floors else {})
         provenance = {

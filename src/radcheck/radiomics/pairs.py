@@ -11,8 +11,7 @@ from radcheck.reference.arrays import Integers
 
 def subjects_of(table: FeatureTable, column: str, pattern: str | None) -> list[str]:
     """With `pattern`, the part of each cell that it, or its first group, matches."""
-    found = table.texts(column).tolist()
-    table.require(column, np.array(found) != "", "filled in")
+    found = table.filled_in(column).tolist()
     if pattern is not None:
         try:
             matches = [re.search(pattern, text) for text in found]

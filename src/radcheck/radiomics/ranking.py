@@ -3,20 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from radcheck.errors import InputError
+from radcheck.errors import InputError, some
 from radcheck.findings import ShownInNotebooks
 from radcheck.radiomics.feature_tables import FeatureTable, Source, features_among
 from radcheck.radiomics.pairs import pair_rows, subjects_of
 from radcheck.reference import robustness
 from radcheck.reference.arrays import Flags, Floats, number
 from radcheck.reference.parallel import Progress
-from radcheck.reference.robustness.variability import THRESHOLD, some, spread
+from radcheck.reference.robustness.variability import THRESHOLD, spread
 
 WINDOW = (40, 60)
 _FEWEST_PAIRS, _FEATURES_IN_A_MODEL = 3, 9
@@ -37,7 +37,7 @@ class Ranking(ShownInNotebooks):
     not_features: tuple[str, ...] = ()
     evaluation: robustness.Evaluation | None = None
     not_evaluated: str = ""
-    inputs: tuple[str, ...] = field(default=())
+    inputs: tuple[str, ...] = ()
 
     @property
     def robust(self) -> list[str]:
@@ -275,13 +275,11 @@ def _outcomes(
     if cases.has(subject):
         is_first = ~pd.Series(subjects_of(cases, subject, pattern)).duplicated().to_numpy()
         cases.require(subject, is_first, "different in each row (average a subject's images)")
-    texts = np.char.lower(cases.texts(outcome))
-    cases.require(outcome, texts != "", "filled in")
+    texts = np.char.lower(cases.filled_in(outcome))
     positive = {str(case_level).lower()} if case_level else {"1", "1.0", "true", "yes", "case"}
     y = np.isin(texts, list(positive))
     if len(set(texts)) != 2 or y.all() or not y.any() or (not case_level and "2" in texts):
         raise InputError(f"{outcome} must take two values. Name the cases' with --case-level.")
     if matched_set is None:
         return y, None
-    cases.require(matched_set, cases.texts(matched_set) != "", "filled in")
-    return y, cases.texts(matched_set)
+    return y, cases.filled_in(matched_set)

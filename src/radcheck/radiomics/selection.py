@@ -12,11 +12,11 @@ from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from radcheck.errors import InputError
+from radcheck.errors import InputError, some
 from radcheck.radiomics.ranking import Ranking
 from radcheck.records import read_table
 from radcheck.reference.arrays import Flags
-from radcheck.reference.robustness.variability import THRESHOLD, some
+from radcheck.reference.robustness.variability import THRESHOLD
 
 
 class RobustFeatures(SelectorMixin, BaseEstimator):  # type: ignore[misc]

@@ -5,11 +5,11 @@ import math
 from dataclasses import asdict
 from typing import Any
 
+from radcheck.errors import some
 from radcheck.files import spreadsheet_text
 from radcheck.findings import Location, NotAssessed
 from radcheck.radiomics.ranking import Ranking
 from radcheck.reference.robustness import Evaluation
-from radcheck.reference.robustness.variability import some
 from radcheck.report.model import About, Figures, Report
 from radcheck.report.terminal import paragraph, printable
 

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from radcheck.errors import InputError
+from radcheck.errors import InputError, some
 from radcheck.reference.arrays import Flags, Floats, Seed, count, data_frame, numbers
 from radcheck.reference.parallel import Progress, run_each
 
@@ -124,11 +124,6 @@ def feature_values(name: str, frame: pd.DataFrame, names: Iterable[Any]) -> Floa
             f"in the rows {some(frame.index[gaps.any(axis=1)])}."
         )
     return values
-
-
-def some(names: Iterable[Any], most: int = 10) -> str:
-    texts = [str(each) for each in names]
-    return ", ".join(texts[:most]) + (f" and {len(texts) - most} more" if texts[most:] else "")
 
 
 def _partners(left: pd.DataFrame, right: pd.DataFrame) -> pd.DataFrame:
