@@ -28,6 +28,13 @@ DATASETS = {
 }
 
 
+def cached_path(name: str) -> Path:
+    """Where `fetch` keeps a data set by default, whether or not it is there."""
+    import pooch
+
+    return Path(pooch.os_cache("radcheck")) / name / DATASETS[name].file_name
+
+
 def fetch(
     name: str, folder: str | os.PathLike[str] | None = None, *, url: str | None = None
 ) -> Path:
@@ -40,7 +47,7 @@ def fetch(
     if name not in DATASETS:
         raise unknown("data set", name, DATASETS)
     dataset = DATASETS[name]
-    path = Path(folder or pooch.os_cache("radcheck") / name) / dataset.file_name
+    path = Path(folder) / dataset.file_name if folder else cached_path(name)
     url = url or dataset.url
     if path.exists():
         # pooch would replace a file that differs, and it may be the user's own.
