@@ -230,3 +230,38 @@ def feature_variation(phantom, clinical, left, right):
     iav = pd.DataFrame(phantom).agg(np.ptp) / (high - low)
     iwv = pd.DataFrame(left - right).abs().median() / (high - low)
     return iav, iwv, (iav**2 + iwv**2) ** 0.5
+
+
+def first_order(image, mask):
+    values = image[mask]
+    shape = (stats.skew(values), stats.kurtosis(values)) if np.ptp(values) else (0, 0)
+    return values.mean(), values.var(), *shape
+
+
+def dice(a, b):
+    return metrics.f1_score(a.ravel(), b.ravel())
+
+
+def volume_floor(mask, spacing):
+    padded = np.pad(mask, 1)
+    depth, reach = (ndimage.distance_transform_cdt(m, "taxicab") for m in (padded, ~padded))
+    return (
+        mask.sum() * np.prod(spacing),
+        -np.mean(depth[padded] == 1),
+        np.sum(reach == 1) / mask.sum(),
+    )
+
+
+def ks_distance(a, b):
+    return stats.ks_2samp(a, b).statistic
+
+
+def harmonise(train, train_site, test, test_site):
+    sites = pd.DataFrame(train).groupby(train_site)
+    return (test - sites.mean().loc[test_site].to_numpy()) / sites.std().loc[test_site].to_numpy()
+
+
+def icc(first, second):
+    covariance, difference = np.cov(first, second), first - second
+    offset = difference.mean() ** 2 - stats.sem(difference) ** 2
+    return 2 * covariance[0, 1] / (covariance.trace() + offset)

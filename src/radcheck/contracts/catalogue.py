@@ -45,6 +45,12 @@ CONTRACT_NAMES = (
     "glcm",
     "mask-perturbation",
     "feature-variation",
+    "first-order",
+    "dice",
+    "volume-floor",
+    "ks-distance",
+    "harmonise",
+    "icc",
 )
 
 

@@ -1,0 +1,112 @@
+"""Each site's location and scale are removed, as the training rows alone show them."""
+
+import statistics
+
+import numpy as np
+
+from radcheck.contracts.contract import Call, Case, Contract, mistakes
+from radcheck.contracts.drawing import one_of, record, seeds, whole
+from radcheck.contracts.judging import agrees_with
+from radcheck.reference.arrays import Floats, Integers
+
+_LABELS = np.array([1, 4, 7])
+
+
+def oracle(train: Floats, train_site: Integers, test: Floats, test_site: Integers) -> Floats:
+    """A z-score within each site, with divisor n - 1. No covariate is protected, and nothing is
+    shrunk across features as it is in ComBat."""
+    result = np.empty(test.shape)
+    for row, column in np.ndindex(test.shape):
+        peers = train[train_site == test_site[row], column].tolist()
+        result[row, column] = (test[row, column] - statistics.mean(peers)) / statistics.stdev(peers)
+    return result
+
+
+def fitted_on_all_rows(
+    train: Floats, train_site: Integers, test: Floats, test_site: Integers
+) -> Floats:
+    """The sites are harmonised before the split, so test rows shape their own correction."""
+    return oracle(np.vstack([train, test]), np.append(train_site, test_site), test, test_site)
+
+
+def refitted_on_the_test_rows(
+    train: Floats, train_site: Integers, test: Floats, test_site: Integers
+) -> Floats:
+    """Each site's test rows are scaled by their own statistics, which hides any drift and cannot
+    be done for one new patient."""
+    if np.unique(test_site, return_counts=True)[1].min() < 2:
+        return np.full(test.shape, np.nan)
+    return oracle(test, test_site, test, test_site)
+
+
+def sites_pooled(train: Floats, train_site: Integers, test: Floats, test_site: Integers) -> Floats:
+    """One mean and one spread serve all sites, which leaves their differences in place."""
+    return oracle(train, 0 * train_site, test, 0 * test_site)
+
+
+def location_only(train: Floats, train_site: Integers, test: Floats, test_site: Integers) -> Floats:
+    """Each site is centred but not scaled, so a noisier scanner stays noisier."""
+    return np.asarray(test - [train[train_site == site].mean(axis=0) for site in test_site])
+
+
+def divides_by_n(train: Floats, train_site: Integers, test: Floats, test_site: Integers) -> Floats:
+    """The spreads have divisor n, NumPy's default, where n - 1 is asked for."""
+    n = (test_site[:, None] == train_site).sum(axis=1, keepdims=True)
+    return np.asarray(oracle(train, train_site, test, test_site) * np.sqrt(n / (n - 1)))
+
+
+def sites_numbered_twice(
+    train: Floats, train_site: Integers, test: Floats, test_site: Integers
+) -> Floats:
+    """The sites are numbered afresh in the test rows, so when one is absent the others get the
+    wrong site's correction."""
+    known, new = (np.unique(each, return_inverse=True)[1] for each in (train_site, test_site))
+    return oracle(train, known, test, new)
+
+
+def _arguments(case: Case) -> Call:
+    rng, labels = np.random.default_rng(case["seed"]), _LABELS[: case["sites"]]
+    train_site = rng.permutation(np.repeat(labels, case["rows"] + np.arange(len(labels))))
+    test_site = labels[-1:] if case["alone"] else rng.permutation(np.repeat(labels, 2))
+
+    def measured(site: Integers) -> Floats:
+        distinct = rng.choice(60, (len(site), case["columns"]), replace=False)
+        return np.asarray((distinct + 10.0) * site[:, None])
+
+    return measured(train_site), train_site, measured(test_site), test_site
+
+
+def contract() -> Contract:
+    sizes = {"sites": whole(2, 3), "rows": whole(2, 4), "columns": whole(1, 3), "seed": seeds()}
+    return Contract(
+        name="harmonise",
+        parameters=("train", "train_site", "test", "test_site"),
+        returns="the harmonised test rows",
+        conventions=(
+            "`train` and `test` have a column for each feature, and each row has an integer site. "
+            "From each test value subtract the mean, and divide by the standard deviation with "
+            "divisor n - 1, of that column in the training rows of the same site. Every test site "
+            "has two training rows or more, which vary in every column."
+        ),
+        shape=lambda train, train_site, test, test_site: test.shape,
+        reference=oracle,
+        oracle=oracle,
+        properties=[
+            agrees_with(oracle, _arguments)(
+                name, claim, record(alone=one_of(alone), **sizes), draws=15
+            )
+            for name, claim, alone in (
+                ("per-site", "A row is scaled by the training rows of its own site.", False),
+                ("one-patient", "One new row needs no other, from any site.", True),
+            )
+        ],
+        mistakes=mistakes(
+            fitted_on_all_rows,
+            refitted_on_the_test_rows,
+            sites_pooled,
+            location_only,
+            divides_by_n,
+            sites_numbered_twice,
+        ),
+        shrink_budget=60,
+    )
