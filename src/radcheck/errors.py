@@ -22,6 +22,10 @@ class NoFiniteEstimate(InputError):
     """The likelihood keeps rising as a parameter grows, so any number returned would be false."""
 
 
+class GraderFault(RadcheckError):
+    """Grading failed through no fault of the submission, which therefore has no score."""
+
+
 class ContractFailure(RadcheckError, AssertionError):
     """The function under test broke its contract."""
 

@@ -6,6 +6,7 @@ import os
 import re
 import sys
 import traceback
+from collections.abc import Container
 from pathlib import Path
 from types import ModuleType
 from typing import Literal
@@ -78,15 +79,18 @@ def import_file(path: Path) -> ModuleType:
         # Not the loader: cached bytecode hides an edit of equal length made within a second.
         exec(compile(resolved.read_bytes(), resolved, "exec"), vars(module))
     except (Exception, SystemExit) as error:
-        raise InputError(f"{path} could not be imported: {describe(error, resolved)}") from error
+        raise InputError(
+            f"{path} could not be imported: {describe(error, [str(resolved)])}"
+        ) from error
     return module
 
 
-def describe(error: BaseException, source: Path | None) -> str:
-    """An exception on one line, with the last line of `source` that it passed through."""
-    frames = traceback.extract_tb(error.__traceback__)
-    lines = [frame.lineno for frame in frames if Path(frame.filename) == source]
-    where = f" ({source.name}, line {lines[-1]})" if source and lines else ""
-    return (
-        f"{type(error).__name__}: {' '.join(str(error).split())[:300]}".removesuffix(": ") + where
-    )
+def describe(error: BaseException, sources: Container[str] = ()) -> str:
+    """An exception on one line, with the last line of the user's files that it passed through."""
+    places = [
+        f" ({Path(frame.f_code.co_filename).name}, line {line})"
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if frame.f_code.co_filename in sources
+    ]
+    said = f"{type(error).__name__}: {' '.join(str(error)[:2000].split())[:300]}"
+    return said.removesuffix(": ") + "".join(places[-1:])

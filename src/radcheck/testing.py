@@ -155,27 +155,23 @@ def assert_contract(
 
 def lab_tests(test_file: str) -> Callable[..., None]:
     """A test with one case for each task of the lab in the same folder as `test_file`."""
-    from radcheck.grading import Task, load_lab, score_task
-    from radcheck.grading.scoring import load_solution
+    from radcheck.grading.lab import load_lab
+    from radcheck.grading.scoring import score_lab
     from radcheck.report.scores import task_text
 
     folder = Path(test_file).parent
     lab = load_lab(folder)
-    solution = cache(lambda: load_solution(folder))
+    scored = cache(lambda: _without_our_frames(partial(score_lab, folder)))
 
-    @pytest.mark.parametrize("task", lab.tasks, ids=[task.name for task in lab.tasks])
-    def test_task(task: Task, request: pytest.FixtureRequest) -> None:
-        result = score_task(task, solution())
+    @pytest.mark.parametrize("task", range(len(lab.tasks)), ids=[task.name for task in lab.tasks])
+    def test_task(task: int, request: pytest.FixtureRequest) -> None:
+        result = scored().tasks[task]
+        score = result.score if result.assessed else None
         # On the report, where the plugin finds it even when another process ran the test.
-        row = (
-            lab.name,
-            lab.max_score,
-            lab.tasks.index(task),
-            task.title,
-            result.score,
-            task.points,
-        )
+        row = (lab.name, lab.max_score, task, result.task.title, score, result.task.points)
         request.node.user_properties.append(("radcheck_score", row))
+        if not result.assessed:
+            pytest.skip(f"Not assessed. {' '.join(result.remarks)}")
         if not result.passed:
             pytest.fail(task_text(result), pytrace=False)
 

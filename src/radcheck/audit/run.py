@@ -138,7 +138,7 @@ def _apply(rule: Rule, study: Study) -> tuple[list[Finding], str | None]:
         if rule.id in RULES:
             raise
         source = Path(getattr(rule.look, "__code__", _apply.__code__).co_filename)
-        raise InputError(f"The rule {rule.id} failed: {describe(error, source)}") from error
+        raise InputError(f"The rule {rule.id} failed: {describe(error, [str(source)])}") from error
     return found, None
 
 

@@ -5,8 +5,8 @@ import sys
 
 import typer
 
-from radcheck.cli import auditing, checking, data, demo, imaging, labs, ranking, studies
-from radcheck.errors import InputError
+from radcheck.cli import auditing, checking, data, demo, grading, imaging, labs, ranking, studies
+from radcheck.errors import GraderFault, InputError
 from radcheck.report.terminal import printable
 
 COULD_NOT_RUN = 2
@@ -24,6 +24,7 @@ for command in (demo.demo, auditing.audit, auditing.init, checking.verify, check
     app.command()(command)
 app.command()(imaging.features)
 app.command()(ranking.robustness)
+app.command()(grading.grade)
 app.add_typer(labs.app, name="lab")
 app.add_typer(studies.app, name="reproduce")
 app.add_typer(data.app, name="data")
@@ -35,6 +36,6 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="radcheck")
-    except InputError as error:
+    except (InputError, GraderFault) as error:
         print(f"radcheck: {printable(str(error))}", file=sys.stderr)
         sys.exit(COULD_NOT_RUN)

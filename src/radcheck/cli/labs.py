@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from radcheck.cli.options import CasesOption, LabArgument, SeedOption
 from radcheck.cli.output import (
     AlsoOption,
     Destinations,
@@ -17,7 +18,10 @@ from radcheck.errors import InputError
 from radcheck.findings import Location
 from radcheck.report.formats import Format, as_json
 
-app = typer.Typer(help="List, start and grade labs.", no_args_is_help=True)
+app = typer.Typer(help="List, start, check, write and export labs.", no_args_is_help=True)
+
+Folder = Annotated[Path, typer.Argument(metavar="DIR")]
+Notebook = Annotated[bool, typer.Option("--notebook", help="Start as solution.ipynb.")]
 
 
 @app.command("list")
@@ -30,19 +34,21 @@ def list_labs(form: FormatOption = None, output: OutputOption = None) -> None:
     destinations.check([])
     if (form := destinations.form) not in (Format.TEXT, Format.JSON):
         raise InputError("The list of labs comes as text or json.")
-    data = {"labs": [lab.model_dump(include={"name", "title", "objectives"}) for lab in labs]}
-    text = "\n".join(f"{lab.name:<18}{lab.title}" for lab in labs)
+    shown = {"name", "title", "objectives", "studies"}
+    data = {"labs": [lab.model_dump(include=shown) for lab in labs]}
+    text = "\n".join(f"{lab.name:<23}{lab.title}" for lab in labs)
     destinations.write(as_json(data) if form is Format.JSON else text)
 
 
 @app.command()
-def start(lab: str, folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
+def start(lab: LabArgument, folder: Folder, notebook: Notebook = False) -> None:
     """Write a lab's handout, starter and test file. Existing files are kept."""
-    from radcheck.grading.lab import HANDOUT, SOLUTION, start_lab
+    from radcheck.grading.lab import HANDOUT
+    from radcheck.grading.starting import start_lab
 
-    for file, written in start_lab(lab, folder).items():
-        print(f"wrote {folder / file}" if written else f"kept  {folder / file} (already there)")
-    print(f"\nRead {HANDOUT}, fill in {SOLUTION}, and run `pytest` in {folder}.")
+    _list_files(folder, files := start_lab(lab, folder, notebook=notebook))
+    work = next(iter(files))
+    print(f"\nRead {HANDOUT}, fill in {work}, and run `radcheck lab check` in {folder}.")
 
 
 @app.command()
@@ -53,15 +59,89 @@ def check(
     output: OutputOption = None,
     also: AlsoOption = None,
 ) -> None:
-    """Grade a lab, as `pytest` in its folder does."""
-    from radcheck.grading import score_lab
+    """Score your own work, as `pytest` in its folder does."""
     from radcheck.grading.lab import HANDOUT, LAB_FILE, SOLUTION
+    from radcheck.grading.scoring import score_lab
     from radcheck.report.scores import as_report
 
     destinations = Destinations(form, output, also)
-    destinations.check([*folder.glob("*.py"), folder / HANDOUT, folder / LAB_FILE])
+    work = [*folder.glob("*.py"), *folder.glob("*.ipynb")]
+    destinations.check([*work, folder / HANDOUT, folder / LAB_FILE])
     keep_hypothesis_out_of_the_working_directory(context)
     result = score_lab(folder)
-    solution = str(folder / SOLUTION)
-    destinations.emit(replace(as_report(result), location=Location(solution), inputs=[solution]))
+    files = [each.location.file for each in result.tasks if each.location.file]
+    files = files or [str(folder / SOLUTION)]
+    destinations.emit(replace(as_report(result), location=Location(files[0]), inputs=files))
     raise typer.Exit(int(not result.passed))
+
+
+@app.command()
+def new(folder: Folder) -> None:
+    """Write a small lab with a contract of its own, for you to change."""
+    from radcheck.grading.starting import new_lab
+
+    _list_files(folder, new_lab(folder))
+    print(f"\nMake it your own, and run `radcheck lab validate {folder}`.")
+
+
+@app.command()
+def validate(
+    context: typer.Context,
+    lab: LabArgument,
+    solution: Annotated[
+        Path | None, typer.Option(help="By default, solution.py in the lab's folder.")
+    ] = None,
+    form: FormatOption = None,
+    output: OutputOption = None,
+    also: AlsoOption = None,
+) -> None:
+    """Check that wrong work loses marks in a lab, and that right work gets them all."""
+    from radcheck.grading.lab import HANDOUT, find_lab
+    from radcheck.grading.validation import validate_lab
+    from radcheck.report.validations import as_report
+
+    found, destinations = find_lab(lab), Destinations(form, output, also)
+    destinations.check([found.folder / HANDOUT, *filter(None, [solution])])
+    keep_hypothesis_out_of_the_working_directory(context)
+    destinations.emit(report := as_report(validate_lab(found, solution)))
+    raise typer.Exit(int(report.fails))
+
+
+@app.command()
+def assign(
+    lab: LabArgument,
+    folder: Folder,
+    students: Annotated[list[str], typer.Argument(help="Ids as the submissions will be named.")],
+    notebook: Notebook = False,
+) -> None:
+    """Write each student a folder with a cohort of their own. Needs RADCHECK_SECRET."""
+    from radcheck.classroom.assigning import assign
+    from radcheck.grading.lab import find_lab
+
+    assign(find_lab(lab), students, folder, notebook=notebook)
+    print(f"Wrote a folder for each student, {len(students)} in all, in {folder}.")
+
+
+@app.command()
+def export(
+    context: typer.Context,
+    lab: LabArgument,
+    output: Annotated[Path | None, typer.Option(help="By default, LAB-gradescope.zip.")] = None,
+    seed: SeedOption = None,
+    cases: CasesOption = None,
+) -> None:
+    """Build a lab's autograder for Gradescope."""
+    from radcheck.classroom.gradescope import export_autograder
+    from radcheck.classroom.results import cases_for
+    from radcheck.grading.lab import find_lab
+
+    found = find_lab(lab)
+    output = output or Path(f"{found.name}-gradescope.zip")
+    keep_hypothesis_out_of_the_working_directory(context)
+    export_autograder(found, cases_for(found, seed, cases), output)
+    print(f"Wrote {output}. Upload it as the assignment's autograder, and keep it from students.")
+
+
+def _list_files(folder: Path, files: dict[str, bool]) -> None:
+    for file, written in files.items():
+        print(f"wrote {folder / file}" if written else f"kept  {folder / file} (already there)")

@@ -3,88 +3,71 @@
 import hashlib
 import inspect
 import io
-import math
 import sys
 import warnings
-from collections.abc import Iterator
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
-from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
-from typing import TypeAlias
 
-import numpy as np
-
-from radcheck.contracts.contract import Call, Contract, Function, Shape
+from radcheck.contracts.contract import Call, Contract, Function
 from radcheck.errors import InputError, unknown
 from radcheck.files import describe, import_file
-from radcheck.reference.arrays import Floats
+from radcheck.isolation.answers import NoAnswer, Outcome, Stopped, as_floats
 
 
-@dataclass(frozen=True)
-class NoAnswer:
-    """The function raised, or returned something that cannot be judged."""
+class Caller(ABC):
+    """Calls a function, once for each distinct input."""
 
-    why: str
-
-
-Outcome: TypeAlias = Floats | NoAnswer
-
-
-class Caller:
-    """Calls a function in this process, once for each distinct input."""
-
-    def __init__(self, contract: Contract, function: Function) -> None:
-        self._contract, self._function = contract, function
+    def __init__(self) -> None:
         self._outcomes: dict[bytes, Outcome] = {}
+
+    @abstractmethod
+    def afresh(self, calls: Sequence[Call]) -> Iterable[Outcome]:
+        """In order, and ending early after a `Stopped`."""
+
+    def __call__(self, calls: Sequence[Call]) -> list[Outcome]:
+        """The same, but an input that was seen before is not tried again."""
+        keys, new = [], {}
+        for call in calls:
+            digest = hashlib.sha256()
+            for argument in call:
+                digest.update(f"{argument.shape}".encode() + argument.tobytes())
+            keys.append(key := digest.digest())
+            if key not in self._outcomes:
+                new[key] = call
+            elif isinstance(self._outcomes[key], Stopped):
+                break
+        if new:
+            self._outcomes.update(zip(new, self.afresh(list(new.values())), strict=False))
+        outcomes = []
+        for key in keys:
+            outcomes.append(self._outcomes[key])
+            if isinstance(outcomes[-1], Stopped):
+                break
+        return outcomes
+
+
+class InProcess(Caller):
+    def __init__(self, contract: Contract, function: Function) -> None:
+        super().__init__()
+        self._contract, self._function = contract, function
         code = getattr(inspect.unwrap(function), "__code__", None)
-        self._source = Path(code.co_filename) if code else None
+        self._sources = [code.co_filename] if code else []
 
-    def __call__(self, call: Call) -> Outcome:
-        digest = hashlib.sha256()
-        for argument in call:
-            digest.update(f"{argument.shape}".encode() + argument.tobytes())
-        if (key := digest.digest()) not in self._outcomes:
-            self._outcomes[key] = self.afresh(call)
-        return self._outcomes[key]
+    def afresh(self, calls: Sequence[Call]) -> list[Outcome]:
+        with _muted():
+            return list(map(self._outcome, calls))
 
-    def afresh(self, call: Call) -> Outcome:
+    def _outcome(self, call: Call) -> Outcome:
         try:
-            with _muted():
-                # Copies, so that a function which sorts in place cannot alter the case.
-                returned = self._function(*(argument.copy()[()] for argument in call))
+            # Copies, so that a function which sorts in place cannot alter the case.
+            returned = self._function(*(argument.copy()[()] for argument in call))
         except (Exception, SystemExit) as error:
-            return NoAnswer(f"It raised {describe(error, self._source)}")
-        return self._as_floats(returned, self._contract.shape(*call))
-
-    def _as_floats(self, returned: object, shape: Shape | list[Shape]) -> Outcome:
-        if isinstance(shape, list):
-            if not isinstance(returned, tuple | list) or len(returned) != len(shape):
-                return NoAnswer(f"It must return {len(shape)} things: {self._contract.returns}")
-            parts = []
-            for part in map(self._as_floats, returned, shape):
-                if isinstance(part, NoAnswer):
-                    return part
-                parts.append(part.ravel())
-            return np.concatenate(parts)
-        wanted = f"{self._contract.returns}: " + (f"shape {shape}" if shape else "one number")
-        try:
-            array = np.array(returned)
-            if returned is None or array.dtype.kind not in "biufO":
-                raise TypeError
-            array = array.astype(np.float64)
-        except Exception:
-            got = "None" if returned is None else f"a {type(returned).__name__}"
-            return NoAnswer(
-                f"It returned {got}, which is not an array of numbers. Expected {wanted}"
-            )
-        if array.size == 1 == math.prod(shape):
-            # Libraries differ on whether one value is a scalar or an array.
-            return array.reshape(shape)
-        if array.shape != shape:
-            return NoAnswer(f"It returned shape {array.shape}. Expected {wanted}")
-        return array
+            return NoAnswer(f"It raised {describe(error, self._sources)}")
+        return as_floats(returned, self._contract.shape(*call), self._contract.returns)
 
 
 def load_function(target: str) -> Function:
@@ -113,7 +96,7 @@ def import_quietly(file_or_module: str) -> ModuleType:
         except InputError:
             raise
         except (Exception, SystemExit) as error:
-            problem = describe(error, None)
+            problem = describe(error)
             raise InputError(f"{file_or_module} could not be imported: {problem}") from error
 
 

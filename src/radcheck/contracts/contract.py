@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from numpy.typing import NDArray
 
 from radcheck.errors import unknown
+from radcheck.isolation.answers import Shape
 from radcheck.reference.arrays import Floats
 
 if TYPE_CHECKING:
@@ -26,7 +27,6 @@ TOLERANCE = 1e-9
 Case: TypeAlias = dict[str, Any]
 """Numbers, strings and lists of them: nothing that JSON could not hold."""
 Call: TypeAlias = tuple[NDArray[Any], ...]
-Shape: TypeAlias = tuple[int, ...]
 Function: TypeAlias = Callable[..., Any]
 
 

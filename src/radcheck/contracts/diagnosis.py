@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 
-from radcheck.contracts.calling import Caller, NoAnswer
+from radcheck.contracts.calling import Caller, InProcess
 from radcheck.contracts.contract import Contract, Mistake
 from radcheck.contracts.judging import close
 from radcheck.contracts.trial import Trial
 from radcheck.contracts.verdict import Diagnosis
+from radcheck.isolation.answers import NoAnswer
 
 # Not all: a function may make a known mistake and also mishandle an edge case.
 _SHARE_TO_MATCH = 0.8
@@ -26,7 +27,7 @@ def diagnose(
     answered = [trial for each in trials for trial in each if trial.answered]
     matches = []
     for mistake in contract.mistakes:
-        reproduces = partial(_reproduces, Caller(contract, mistake.function), contract.tolerance)
+        reproduces = partial(_reproduces, InProcess(contract, mistake.function), contract.tolerance)
         if not reproduces(shown):
             continue
         if all(
@@ -42,8 +43,7 @@ def diagnose(
 
 
 def _reproduces(caller: Caller, tolerance: float, trial: Trial) -> bool:
-    for call, outcome in zip(trial.calls, trial.outcomes, strict=True):
-        theirs = caller(call)
+    for theirs, outcome in zip(caller(trial.calls), trial.outcomes, strict=True):
         if isinstance(theirs, NoAnswer) or isinstance(outcome, NoAnswer):
             return False
         if not close(theirs, outcome, tolerance):

@@ -16,7 +16,12 @@ if TYPE_CHECKING:
 
 
 def close(expected: ArrayLike, actual: ArrayLike, tolerance: float = TOLERANCE) -> bool:
-    return np.allclose(actual, expected, rtol=tolerance, atol=tolerance, equal_nan=True)
+    wanted = np.asarray(expected, dtype=float)
+    with np.errstate(invalid="ignore"):
+        # Most answers are finite and right, and np.allclose takes four times as long to say so.
+        if (np.abs(actual - wanted) < tolerance * (1 + np.abs(wanted))).all():
+            return True
+    return np.allclose(actual, wanted, rtol=tolerance, atol=tolerance, equal_nan=True)
 
 
 def differs(

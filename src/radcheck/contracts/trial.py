@@ -3,12 +3,16 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice
+from typing import cast
 
 import numpy as np
 
-from radcheck.contracts.calling import Caller, NoAnswer, Outcome
+from radcheck.contracts.calling import Caller
 from radcheck.contracts.contract import Call, Case, Mismatch, Property
 from radcheck.contracts.drawing import search
+from radcheck.isolation.answers import NoAnswer, Outcome, Stopped
+from radcheck.reference.arrays import Floats
 
 
 @dataclass(frozen=True)
@@ -23,22 +27,35 @@ class Trial:
         return not any(isinstance(outcome, NoAnswer) for outcome in self.outcomes)
 
     @property
+    def stopped(self) -> bool:
+        return isinstance(self.outcomes[0], Stopped)
+
+    @property
     def size(self) -> tuple[int, int]:
         """Fewer values first, then shorter ones."""
         return sum(argument.size for call in self.calls for argument in call), len(repr(self.case))
 
 
-def run_trial(claim: Property, case: Case, caller: Caller) -> Trial:
-    calls = claim.calls(case)
-    outputs = []
-    for call in calls:
-        outcome = caller(call)
-        if isinstance(outcome, NoAnswer):
-            return Trial(case, [call], [outcome], Mismatch(f"{outcome.why.removesuffix('.')}."))
-        outputs.append(outcome)
+def run_trials(claim: Property, cases: Sequence[Case], caller: Caller) -> list[Trial]:
+    """All the calls go in one batch. Once the function has to be stopped, the rest are left."""
+    each_cases_calls = [claim.calls(case) for case in cases]
+    answers = iter(caller([call for calls in each_cases_calls for call in calls]))
+    trials = []
+    for case, calls in zip(cases, each_cases_calls, strict=True):
+        trials.append(_judged(claim, case, calls, list(islice(answers, len(calls)))))
+        if trials[-1].stopped:
+            break
+    return trials
+
+
+def _judged(claim: Property, case: Case, calls: Sequence[Call], outcomes: list[Outcome]) -> Trial:
+    unanswered = [(c, o) for c, o in zip(calls, outcomes, strict=False) if isinstance(o, NoAnswer)]
+    if unanswered:
+        call, outcome = max(unanswered, key=lambda pair: isinstance(pair[1], Stopped))
+        return Trial(case, [call], [outcome], Mismatch(f"{outcome.why.removesuffix('.')}."))
     # An infinite output must reach the judge's comparison, not stop at a warning.
     with np.errstate(all="ignore"):
-        return Trial(case, calls, outputs, claim.judge(case, outputs))
+        return Trial(case, calls, outcomes, claim.judge(case, cast(list[Floats], outcomes)))
 
 
 class _BudgetSpent(BaseException):
@@ -47,13 +64,17 @@ class _BudgetSpent(BaseException):
 
 def shrink(claim: Property, failure: Trial, caller: Caller, budget: int, seed: int) -> Trial:
     """The smallest failure of the same kind found within `budget` cases."""
+    if failure.stopped or not budget:
+        return failure
     found = [failure]
 
     def fails(case: Case) -> bool:
         nonlocal budget
         if (budget := budget - 1) < 0:
             raise _BudgetSpent
-        trial = run_trial(claim, case, caller)
+        (trial,) = run_trials(claim, [case], caller)
+        if trial.stopped:
+            raise _BudgetSpent
         if trial.mismatch is None or trial.answered != failure.answered:
             return False
         found.append(trial)

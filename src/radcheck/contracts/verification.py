@@ -1,19 +1,22 @@
 """Check a function against a contract."""
 
 import inspect
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
-from radcheck.contracts.calling import Caller, NoAnswer, load_function
+from radcheck.contracts.calling import Caller, InProcess, load_function
 from radcheck.contracts.catalogue import get_contract
 from radcheck.contracts.contract import Call, Contract, Function, Mismatch, Property
 from radcheck.contracts.diagnosis import diagnose
 from radcheck.contracts.drawing import draw_cases
-from radcheck.contracts.trial import Trial, run_trial, shrink
+from radcheck.contracts.trial import Trial, run_trials, shrink
 from radcheck.contracts.verdict import Counterexample, PropertyResult, Status, Verdict
 from radcheck.errors import InputError
 from radcheck.findings import Location
+from radcheck.isolation.answers import NoAnswer
 
 # Threads may reorder sums, in single precision too; an unseeded fit moves far more than this.
 _REPEATS_WITHIN = 2e-7
@@ -34,7 +37,15 @@ def verify(
     function = load_function(function) if isinstance(function, str) else function
     if not callable(function):
         raise InputError(f"Pass the function itself, not a {type(function).__name__}.")
-    return replace(_judge(contract, function, name, seed), location=_definition(function))
+    caller = InProcess(contract, function)
+
+    @cache
+    def trials_of(claim: Property) -> list[Trial]:
+        return run_trials(claim, draw_cases(claim, seed), caller)
+
+    return replace(
+        reach_verdict(contract, caller, trials_of, name, seed), location=_definition(function)
+    )
 
 
 def _definition(function: Function) -> Location:
@@ -42,22 +53,24 @@ def _definition(function: Function) -> Location:
     return Location(code.co_filename, code.co_firstlineno) if code else Location()
 
 
-def _judge(contract: Contract, function: Function, name: str, seed: int) -> Verdict:
-    caller, claims = Caller(contract, function), contract.properties
-    cases = [draw_cases(claim, seed) for claim in claims]
-
-    if unsteady := _second_answer(caller, claims[0].calls(cases[0][0])[0]):
+def reach_verdict(
+    contract: Contract,
+    caller: Caller,
+    trials_of: Callable[[Property], Sequence[Trial]],
+    name: str,
+    seed: int,
+) -> Verdict:
+    """The trials alone decide each property. `seed` steers the search for a small failure."""
+    claims = contract.properties
+    if unsteady := _second_answer(caller, trials_of(claims[0])[0].calls[0]):
         return _unrepeatable(contract, name, seed, unsteady)
-    trials = [
-        [run_trial(claim, case, caller) for case in own]
-        for claim, own in zip(claims, cases, strict=True)
-    ]
+    trials = list(map(trials_of, claims))
     failures = [_plainest_failure(own) for own in trials]
-    anchored = any(not (c.invariance or f) for c, f in zip(claims, failures, strict=True))
-    anchored = anchored or any(_holds(claim, caller, seed) for claim in contract.witnesses)
-    anchors = [claim.name for claim in (*claims, *contract.witnesses) if not claim.invariance]
+    anchors = [claim for claim in (*claims, *contract.witnesses) if not claim.invariance]
+    anchored = any(not any(trial.mismatch for trial in trials_of(claim)) for claim in anchors)
+    awaited = "" if anchored else next((claim.name for claim in anchors), "another")
     results = tuple(
-        _result(claim, len(own), failure, "" if anchored else next(iter(anchors), "another"))
+        _result(claim, len(own), failure, awaited)
         for claim, own, failure in zip(claims, trials, failures, strict=True)
     )
     broken = [(claim, failure) for claim, failure in zip(claims, failures, strict=True) if failure]
@@ -76,12 +89,10 @@ def _judge(contract: Contract, function: Function, name: str, seed: int) -> Verd
     return Verdict(contract, name, seed, results, example, diagnose(contract, shown, trials))
 
 
-def _holds(claim: Property, caller: Caller, seed: int) -> bool:
-    return not any(run_trial(claim, case, caller).mismatch for case in draw_cases(claim, seed))
-
-
-def _plainest_failure(trials: list[Trial]) -> Trial | None:
+def _plainest_failure(trials: Sequence[Trial]) -> Trial | None:
     """The smallest failure of the commoner kind: a wrong answer, or no answer."""
+    if trials[-1].stopped:
+        return trials[-1]
     failures = [trial for trial in trials if trial.mismatch]
     answered = 2 * sum(trial.answered for trial in failures) >= len(failures)
     alike = (trial for trial in failures if trial.answered == answered)
@@ -99,8 +110,10 @@ def _result(claim: Property, cases: int, failure: Trial | None, anchor: str) -> 
 
 
 def _second_answer(caller: Caller, call: Call) -> Counterexample | None:
-    first, second = caller(call), caller.afresh(call)
-    if isinstance(first, NoAnswer) or isinstance(second, NoAnswer):
+    if isinstance(first := caller([call])[0], NoAnswer):
+        return None
+    (second,) = caller.afresh([call])
+    if isinstance(second, NoAnswer):
         return None
     scale = np.abs(first[np.isfinite(first)]).max(initial=0.0)
     if np.allclose(first, second, rtol=0, atol=_REPEATS_WITHIN * scale, equal_nan=True):

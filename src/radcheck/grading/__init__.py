@@ -1,16 +1,6 @@
-"""Labs: starting one, and scoring it by contracts."""
+"""Labs: starting one, and scoring a submission that runs apart from its judge."""
 
-from radcheck.grading.lab import Lab, Task, built_in_labs, load_lab, start_lab
-from radcheck.grading.scoring import LabScore, TaskScore, score_lab, score_task
+from radcheck.grading.lab import Lab, Task, built_in_labs, find_lab, load_lab
+from radcheck.grading.starting import start_lab
 
-__all__ = [
-    "Lab",
-    "LabScore",
-    "Task",
-    "TaskScore",
-    "built_in_labs",
-    "load_lab",
-    "score_lab",
-    "score_task",
-    "start_lab",
-]
+__all__ = ["Lab", "Task", "built_in_labs", "find_lab", "load_lab", "start_lab"]

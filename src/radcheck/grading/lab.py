@@ -1,22 +1,22 @@
 """A lab is a folder: `lab.toml`, a handout and a starter."""
 
+from __future__ import annotations
+
 import tomllib
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, ValidationError, model_validator
 
 from radcheck.errors import InputError, unknown
-from radcheck.files import shipped
+from radcheck.files import import_file, shipped
 
-LAB_FILE, HANDOUT, SOLUTION = "lab.toml", "handout.md", "solution.py"
+if TYPE_CHECKING:
+    from radcheck.contracts import Contract
 
-_TEST_FILE = '''"""Run `pytest` in this folder to grade solution.py."""
+LAB_FILE, HANDOUT, STARTER, SOLUTION = "lab.toml", "handout.md", "starter.py", "solution.py"
 
-from radcheck.testing import lab_tests
-
-test_task = lab_tests(__file__)
-'''
+DottedName = Annotated[str, Field(pattern=r"^[A-Za-z_]\w*(\.\w+)*$")]
 
 
 class Task(BaseModel):
@@ -25,24 +25,102 @@ class Task(BaseModel):
     name: str
     title: str
     points: float = Field(gt=0, allow_inf_nan=False)
-    """Shared equally among the task's properties."""
-    contract: str
-    properties: tuple[str, ...] = Field(min_length=1)
+    kind: Literal["function", "properties", "audit"] = "function"
+    """What the student writes: a contract's function, tests of one, or claims about a cohort."""
+    contract: str = ""
+    """A name of radcheck's, or FILE.py:FUNCTION in the lab's folder."""
+    options: dict[str, str | int] = {}
+    properties: tuple[str, ...] = ()
+    """They share the points equally."""
+    faults: Literal["cells", "columns", "design"] | None = None
+    function: str = Field("", pattern=r"^([A-Za-z_]\w*)?$")
+    """The name to grade, if not the contract's."""
+
+    @model_validator(mode="after")
+    def _has_what_its_kind_needs(self) -> Self:
+        needs = {
+            "function": ("contract", "properties"),
+            "properties": ("contract", "function"),
+            "audit": ("faults", "function"),
+        }
+        if lacking := [key for key in needs[self.kind] if not getattr(self, key)]:
+            raise ValueError(f"it needs {' and '.join(lacking)}")
+        return self
+
+    @property
+    def contract_key(self) -> str:
+        return " ".join([self.contract, *(f"{k}={v}" for k, v in sorted(self.options.items()))])
 
 
 class Lab(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     format: Literal[1]
-    name: str
+    name: str = Field(pattern=r"^\w[\w .-]*$")
     title: str
-    objectives: tuple[int, ...]
+    objectives: tuple[int, ...] = ()
     """Learning objectives of BPAD chapter 8, by number."""
+    studies: tuple[str, ...] = ()
+    forbidden: tuple[DottedName, ...] = ()
+    """Packages, modules and functions that would do the work. radcheck is always among them."""
+    seconds: float = Field(5, gt=0, le=600)
+    """For all the cases of one property."""
+    megabytes: int = Field(400, ge=50, le=65_536)
     tasks: tuple[Task, ...] = Field(min_length=1)
+
+    _folder: Path = PrivateAttr(Path())
+    _contracts: dict[str, Contract] = PrivateAttr({})
+
+    @model_validator(mode="after")
+    def _tasks_are_distinct(self) -> Self:
+        if len({task.name for task in self.tasks}) < len(self.tasks):
+            raise ValueError("two tasks have one name")
+        return self
+
+    @property
+    def folder(self) -> Path:
+        return self._folder
 
     @property
     def max_score(self) -> float:
         return sum(task.points for task in self.tasks)
+
+    @property
+    def is_personal(self) -> bool:
+        return any(task.kind == "audit" for task in self.tasks)
+
+    @property
+    def contract_files(self) -> list[str]:
+        return sorted({t.contract.partition(":")[0] for t in self.tasks if ":" in t.contract})
+
+    def contract_of(self, task: Task) -> Contract:
+        """With all its properties, of which the task may name only some."""
+        if task.contract_key not in self._contracts:
+            self._contracts[task.contract_key] = self._build(task)
+        return self._contracts[task.contract_key]
+
+    def function_of(self, task: Task) -> str:
+        return task.function or self.contract_of(task).function_name
+
+    def _build(self, task: Task) -> Contract:
+        from radcheck.contracts import Contract, get_contract
+        from radcheck.contracts.calling import function_in
+        from radcheck.files import describe
+
+        file, _, name = task.contract.rpartition(":")
+        if not file:
+            return get_contract(name, **task.options)
+        if Path(file).name != file:
+            raise InputError(f"{file} must be in the lab's own folder.")
+        build = function_in(import_file(path := self.folder / file), name)
+        try:
+            contract = build(**task.options)
+        except Exception as error:
+            problem = describe(error, [str(path.resolve())])
+            raise InputError(f"{task.contract} raised {problem}") from None
+        if not isinstance(contract, Contract):
+            raise InputError(f"{task.contract} must return a Contract.")
+        return contract
 
 
 def built_in_labs() -> dict[str, Lab]:
@@ -50,50 +128,30 @@ def built_in_labs() -> dict[str, Lab]:
     return {file.parent.name: load_lab(file.parent) for file in files}
 
 
+def find_lab(name_or_folder: str) -> Lab:
+    """A built-in name wins, since a student's copy of a lab is often a folder of that name."""
+    names = sorted(file.parent.name for file in shipped("labs").glob(f"*/{LAB_FILE}"))
+    if name_or_folder in names:
+        return load_lab(shipped("labs") / name_or_folder)
+    if (path := Path(name_or_folder)).exists():
+        return load_lab(path.parent if path.name == LAB_FILE else path)
+    raise unknown("lab", name_or_folder, names)
+
+
 def load_lab(folder: Path) -> Lab:
     path = folder / LAB_FILE
     try:
-        return Lab.model_validate(tomllib.loads(path.read_text("utf-8-sig")))
+        lab = Lab.model_validate(tomllib.loads(path.read_text("utf-8-sig")))
     except OSError:
         raise InputError(
             f"There is no {LAB_FILE} in {folder}. Make a lab with `radcheck lab start LAB DIR`."
         ) from None
     except ValidationError as error:
         first = error.errors()[0]
-        raise InputError(f"{path}: {'.'.join(map(str, first['loc']))}: {first['msg']}.") from None
+        where = ".".join(str(part + 1 if isinstance(part, int) else part) for part in first["loc"])
+        problem = first["msg"].removeprefix("Value error, ")
+        raise InputError(f"{path}: {': '.join(filter(None, [where, problem]))}.") from None
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not valid TOML: {error}") from None
-
-
-def start_lab(name: str, folder: Path) -> dict[str, bool]:
-    """Write the files that `folder` lacks, and never change one that it has.
-
-    Returns each file's name, and whether it was written.
-    """
-    labs = built_in_labs()
-    if name not in labs:
-        raise unknown("lab", name, labs)
-    if (folder / LAB_FILE).exists() and (present := load_lab(folder).name) != name:
-        raise InputError(f"{folder} already holds the {present} lab. Choose another folder.")
-    source = shipped("labs") / name
-    contents = {
-        HANDOUT: (source / HANDOUT).read_bytes(),
-        SOLUTION: (source / "starter.py").read_bytes(),
-        # Named for the lab, because pytest refuses two test files of one name.
-        f"test_{name.replace('-', '_')}.py": _TEST_FILE.encode(),
-        LAB_FILE: (source / LAB_FILE).read_bytes(),
-    }
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        return {file: _create(folder / file, content) for file, content in contents.items()}
-    except OSError as error:
-        raise InputError(f"Could not write the lab to {folder}: {error.strerror}.") from None
-
-
-def _create(path: Path, content: bytes) -> bool:
-    try:
-        with path.open("xb") as file:
-            file.write(content)
-    except FileExistsError:
-        return False
-    return True
+    lab._folder = folder.resolve()
+    return lab

@@ -1,68 +1,133 @@
-"""Score a solution: each property that passes earns its share of the task's points."""
+"""Score a whole submission. Its code runs in children, and everything is judged here."""
 
-from dataclasses import dataclass
+import csv
+import hashlib
+import io
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from itertools import groupby
 from pathlib import Path
-from types import ModuleType
+from random import Random
 
-from radcheck.contracts import Status, Verdict, get_contract, verify
-from radcheck.contracts.calling import function_in, import_quietly
 from radcheck.errors import InputError
-from radcheck.findings import ShownInNotebooks
-from radcheck.grading.lab import SOLUTION, Lab, Task, load_lab
+from radcheck.files import shipped
+from radcheck.findings import Location
+from radcheck.grading.audit_tasks import TICKET_NAME, read_ticket, score_claims
+from radcheck.grading.cases import Cases, draw
+from radcheck.grading.function_tasks import HALTED, score_function, uses_forbidden
+from radcheck.grading.handed_in import entries_in_folder, read_files
+from radcheck.grading.lab import Lab, Task, load_lab
+from radcheck.grading.property_tasks import score_properties
+from radcheck.grading.scores import LabScore, TaskScore
+from radcheck.grading.starting import COHORT_FILE
+from radcheck.grading.submitted import InAChild, NotLoaded, Submitted
+from radcheck.grading.tickets import PRACTICE
+from radcheck.isolation.sandbox import Files, Forbidden, Halted, Sandbox
+from radcheck.simulate.personal_cohort import Fault
+
+LOCAL_SEED = 0
+
+_Cohort = tuple[list[dict[str, str]], Sequence[Fault] | None]
 
 
-@dataclass(frozen=True)
-class TaskScore:
-    task: Task
-    verdict: Verdict | None
-    problem: str | None = None
-    """Why there is no verdict: the solution does not import, or lacks the function."""
+class Grader(ExitStack):
+    """Scores any number of submissions of one lab. Close it to end its processes."""
 
-    @property
-    def score(self) -> float:
-        results = self.verdict.properties if self.verdict is not None else ()
-        passed = sum(result.status is Status.PASSED for result in results)
-        return self.task.points * passed / len(self.task.properties)
+    def __init__(
+        self,
+        lab: Lab,
+        *,
+        hidden: Iterable[Path] = (),
+        secret: str | None = None,
+        shrink_budget: int = 300,
+    ) -> None:
+        """`secret` is None for a student's own check, and "" for an instructor who has none."""
+        super().__init__()
+        self.lab, self._secret, self._shrink_budget = lab, secret, shrink_budget
+        ours = [Path(__file__).parents[1], shipped("labs"), lab.folder]
+        self.sandbox = self.enter_context(Sandbox(lab.forbidden, [*ours, *hidden], lab.megabytes))
 
-    @property
-    def passed(self) -> bool:
-        return bool(self.verdict)
+    def score(self, files: Files, cases: Cases, identities: Sequence[str] = ()) -> LabScore:
+        files = {n: c for n, c in files.items() if Path(n).name not in self.lab.contract_files}
+        scores: list[TaskScore] = []
+        notes: list[str] = []
+        try:
+            cohort = self._cohort(files, identities) if self.lab.is_personal else ([], None)
+        except NotLoaded as error:
+            return zero(self.lab, str(error))
+        for (name, _), tasks in groupby(
+            self.lab.tasks, lambda task: (self.lab.function_of(task), task.contract_key)
+        ):
+            with Submitted(self.sandbox, files, name, self.lab.seconds) as submitted:
+                scores += self._score_tasks(list(tasks), submitted, files, cases, cohort)
+            notes += submitted.notes
+        return LabScore(self.lab, tuple(scores), tuple(dict.fromkeys(notes)))
 
+    def _score_tasks(
+        self, tasks: list[Task], submitted: Submitted, files: Files, cases: Cases, cohort: _Cohort
+    ) -> Iterable[TaskScore]:
+        """The tasks share one function, and so its answers."""
+        lab, caller = self.lab, None
+        for task in tasks:
+            try:
+                if task.kind == "function":
+                    caller = caller or InAChild(lab.contract_of(task), submitted)
+                    score = score_function(lab, task, cases, caller, self._shrink_budget)
+                elif task.kind == "properties":
+                    order = Random(f"{cases.seed} {digest_of(files)}")
+                    contract = lab.contract_of(task)
+                    score = score_properties(task, contract, submitted, cases.seed, order)
+                else:
+                    score = score_claims(task, submitted, *cohort)
+            except NotLoaded as error:
+                score = TaskScore(task, problem=str(error), mistakes=("did not load",))
+            except Halted as error:
+                score = TaskScore(task, problem=str(error), mistakes=(HALTED,))
+            except Forbidden as error:
+                score = uses_forbidden(task, str(error))
+            remarks = score.remarks + submitted.remarks * (not score.passed)
+            yield replace(score, remarks=remarks, location=submitted.location)
 
-@dataclass(frozen=True)
-class LabScore(ShownInNotebooks):
-    lab: Lab
-    tasks: tuple[TaskScore, ...]
-
-    @property
-    def score(self) -> float:
-        return sum(task.score for task in self.tasks)
-
-    @property
-    def passed(self) -> bool:
-        return all(task.passed for task in self.tasks)
+    def _cohort(self, files: Files, identities: Sequence[str]) -> _Cohort:
+        with Submitted(self.sandbox, files, TICKET_NAME, self.lab.seconds) as submitted:
+            try:
+                declared = submitted.value()
+            except (NotLoaded, Halted, Forbidden):
+                declared = None
+        if self._secret is None and isinstance(declared, str) and declared != PRACTICE.text:
+            text = files.get(COHORT_FILE, b"").decode("utf-8-sig", "replace")
+            if not (rows := list(csv.DictReader(io.StringIO(text, newline="")))):
+                raise NotLoaded(f"Keep {COHORT_FILE} beside your solution.")
+            return rows, None
+        cohort = read_ticket(declared, self._secret or "", identities).cohort()
+        return cohort.rows, cohort.faults
 
 
 def score_lab(folder: Path) -> LabScore:
+    """A student's own check of the lab in `folder`."""
     lab = load_lab(folder)
-    solution = load_solution(folder)
-    return LabScore(lab, tuple(score_task(task, solution) for task in lab.tasks))
+    with Grader(lab) as grader:
+        try:
+            files = read_files(entries_in_folder(folder))
+        except OSError as error:
+            raise InputError(f"Could not read {error.filename}: {error.strerror}.") from None
+        result = grader.score(files, draw(lab, LOCAL_SEED))
+    tasks = (replace(each, location=_within(folder, each.location)) for each in result.tasks)
+    return replace(result, tasks=tuple(tasks))
 
 
-def load_solution(folder: Path) -> ModuleType | InputError:
-    """A solution that does not import is the student's to mend, so it is scored, not raised."""
-    try:
-        return import_quietly(str(folder / SOLUTION))
-    except InputError as error:
-        return error
+def _within(folder: Path, place: Location) -> Location:
+    return replace(place, file=str(folder / place.file)) if place.file else place
 
 
-def score_task(task: Task, solution: ModuleType | InputError) -> TaskScore:
-    contract = get_contract(task.contract).only(task.properties)
-    if isinstance(solution, InputError):
-        return TaskScore(task, None, str(solution))
-    try:
-        function = function_in(solution, contract.function_name)
-    except InputError as error:
-        return TaskScore(task, None, f"{SOLUTION}: {error}")
-    return TaskScore(task, verify(contract, function))
+def zero(lab: Lab, problem: str) -> LabScore:
+    scores = (TaskScore(task, problem=problem, mistakes=("did not load",)) for task in lab.tasks)
+    return LabScore(lab, tuple(scores))
+
+
+def digest_of(files: Files) -> str:
+    digest = hashlib.sha256()
+    for name, content in sorted(files.items()):
+        digest.update(f"{name!r} {len(content)} ".encode() + content)
+    return digest.hexdigest()

@@ -34,6 +34,7 @@ def report_of(result: object) -> Report:
         "AuditResult": "audits",
         "Verdict": "verdicts",
         "LabScore": "scores",
+        "Validation": "validations",
         "Ranking": "rankings",
         "Reproduction": "reproductions",
     }

@@ -8,8 +8,20 @@ from radcheck.report.text import findings_text
 
 
 def as_junit(report: Report) -> str:
+    root = Element("testsuites", name="radcheck")
+    root.extend(list(map(_suite, report.parts() if report.parts else [report])))
+    _count(root)
+    indent(root)
+    # In ASCII, so that it is the UTF-8 that it declares whatever the terminal's encoding.
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root).decode()}'
+
+
+def _suite(report: Report) -> Element:
     name = printable(report.title)
     suite = Element("testsuite", name=name)
+    if report.facts:
+        facts = [Element("property", name=key, value=value) for key, value in report.facts.items()]
+        SubElement(suite, "properties").extend(facts)
     skipped = {each.rule: each.reason for each in report.not_assessed}
     groups = list(report.grouped())
     rules = [*(g[0].rule for g in groups), *(each.finding.rule for each in report.waived)]
@@ -31,16 +43,11 @@ def as_junit(report: Report) -> str:
             SubElement(case, "skipped", message=printable((reasons or waived)[0]))
         if said:
             SubElement(case, "system-out").text = "\n\n".join(said)
-    counts = {
-        "tests": str(len(suite)),
-        "failures": str(len(suite.findall("*/failure"))),
-        "errors": "0",
-        "skipped": str(len(suite.findall("*/skipped"))),
-        "time": "0",
-    }
-    suite.attrib |= counts
-    root = Element("testsuites", counts, name="radcheck")
-    root.append(suite)
-    indent(root)
-    # In ASCII, so that it is the UTF-8 that it declares whatever the terminal's encoding.
-    return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root).decode()}'
+    _count(suite)
+    return suite
+
+
+def _count(element: Element) -> None:
+    tags = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
+    element.attrib |= {name: str(len(element.findall(f".//{tag}"))) for name, tag in tags.items()}
+    element.set("time", "0")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any
@@ -51,6 +51,10 @@ class Report:
     figures: Sequence[Figures] = ()
     inputs: Sequence[str] = ()
     command: str = ""
+    parts: Callable[[], Iterable[Report]] | None = None
+    """Reports that JUnit shows in this one's place, as a suite each."""
+    facts: Mapping[str, str] = field(default_factory=dict)
+    """A JUnit suite's properties."""
 
     def is_failure(self, finding: Finding) -> bool:
         return finding.severity.rank <= self.fail_on.rank

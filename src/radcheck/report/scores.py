@@ -1,9 +1,11 @@
 """A lab's score as a report."""
 
+from collections.abc import Sequence
 from typing import Any
 
-from radcheck.findings import Finding, Location, Severity
-from radcheck.grading import LabScore, TaskScore
+from radcheck.findings import Finding, NotAssessed, Severity
+from radcheck.grading.lab import Lab
+from radcheck.grading.scores import LabScore, TaskScore
 from radcheck.report.model import About, Report
 from radcheck.report.terminal import paragraph, printable, score_table
 from radcheck.report.verdicts import verdict_json, verdict_text
@@ -19,54 +21,67 @@ def as_report(result: LabScore) -> Report:
             f"It scores {each.score:.3g} of {each.task.points:g}.",
             "",
             "",
-            each.verdict.location if each.verdict is not None else Location(),
+            each.location,
             detail=task_text(each),
         )
         for each in result.tasks
-        if not each.passed
+        if each.assessed and not each.passed
     ]
+    unknown = [each for each in result.tasks if not each.assessed]
+    verdict = f"The score is {result.score:.3g} of {result.lab.max_score:g}."
     return Report(
         title=f"The {result.lab.name} lab",
         subject=result.lab.title,
         findings=findings,
         passed=[each.task.name for each in result.tasks if each.passed],
-        not_assessed=(),
+        not_assessed=[NotAssessed(each.task.name, " ".join(each.remarks)) for each in unknown],
         about={each.task.name: About(each.task.title) for each in result.tasks},
         data=lambda: score_json(result),
         text=lambda: score_text(result),
-        verdict=f"The score is {result.score:.3g} of {result.lab.max_score:g}.",
+        verdict="The score is not known here." if unknown else verdict,
     )
 
 
 def task_text(result: TaskScore) -> str:
-    if result.verdict is None:
-        return paragraph(result.problem or "")
-    reasons = [each.reason for each in result.verdict.properties]
-    if all("raised NotImplementedError" in reason for reason in reasons):
-        return paragraph(f"Not written yet. {reasons[0]}")
-    return verdict_text(result.verdict)
+    main = [verdict_text(result.verdict)] if result.verdict is not None else []
+    said = filter(None, (result.problem, *result.remarks))
+    return "\n\n".join(filter(None, [*main, "\n".join(map(paragraph, said))]))
 
 
 def score_text(result: LabScore) -> str:
-    failures = [
-        f"== {printable(each.task.title)} ==\n{task_text(each)}"
+    rows = [
+        (
+            each.task.title,
+            each.score if each.assessed else None,
+            each.task.points,
+            "" if each.passed else task_text(each),
+        )
         for each in result.tasks
-        if not each.passed
     ]
-    rows = [(each.task.title, each.score, each.task.points) for each in result.tasks]
-    return "\n\n".join([*failures, score_table(result.lab.name, rows, result.lab.max_score)])
+    return feedback_text(result.lab, rows, result.notes)
+
+
+def feedback_text(
+    lab: Lab, tasks: Sequence[tuple[str, float | None, float, str]], notes: Sequence[str]
+) -> str:
+    """From each task's title, score, points and what there is to say about it."""
+    blocks = [f"== {printable(title)} ==\n{said}" for title, _, _, said in tasks if said]
+    blocks += [paragraph(note, "Note: ", 0) for note in notes]
+    return "\n\n".join([*blocks, score_table(lab.name, [t[:3] for t in tasks], lab.max_score)])
 
 
 def score_json(result: LabScore) -> dict[str, Any]:
     tasks = [
         {
             "name": each.task.name,
-            "score": each.score,
+            "score": each.score if each.assessed else None,
             "max_score": each.task.points,
             "problem": each.problem,
             "verdict": None if each.verdict is None else verdict_json(each.verdict),
+            "remarks": each.remarks,
         }
         for each in result.tasks
     ]
-    totals = {"score": result.score, "max_score": result.lab.max_score}
-    return {"format": 1, "lab": result.lab.name, **totals, "tasks": tasks}
+    known = all(each.assessed for each in result.tasks)
+    totals = {"score": result.score if known else None, "max_score": result.lab.max_score}
+    return {"format": 1, "lab": result.lab.name, **totals, "tasks": tasks, "notes": result.notes}

@@ -32,12 +32,13 @@ def paragraph(text: str, lead: str = "", indent: int = 2) -> str:
     )
 
 
-def score_table(lab: str, tasks: list[tuple[str, float, float]], max_score: float) -> str:
-    """Each task's title, score and points, then the total."""
-    total = ("Total", sum(score for _, score, _ in tasks), max_score)
-    width = max(len(title) for title, _, _ in [*tasks, total])
-    lines = [
-        f"  {printable(title):<{width}}  {round(score, 2):>5g} / {points:g}"
-        for title, score, points in [*tasks, total]
-    ]
-    return "\n".join([f"Score for the {printable(lab)} lab", *lines])
+def score_table(lab: str, tasks: list[tuple[str, float | None, float]], max_score: float) -> str:
+    """Each task's title, score and points, then the total. None is a score that is not known."""
+    known = [score for _, score, _ in tasks if score is not None]
+    rows = [*tasks, ("Total", sum(known) if len(known) == len(tasks) else None, max_score)]
+    width = max(len(title) for title, _, _ in rows)
+    lines = [f"Score for the {printable(lab)} lab"]
+    for title, score, points in rows:
+        shown = "not assessed" if score is None else f"{round(score, 2):>5g} / {points:g}"
+        lines.append(f"  {printable(title):<{width}}  {shown}")
+    return "\n".join(lines)

@@ -1,0 +1,111 @@
+"""Grade every submission of a download, keeping each result as soon as it is known."""
+
+import hashlib
+import os
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from queue import SimpleQueue
+
+from radcheck.classroom.downloads import Student, Submission, open_download
+from radcheck.classroom.judge import Brief, JudgeProcess
+from radcheck.classroom.results import Result, ResultsFolder
+from radcheck.errors import InputError
+from radcheck.grading.cases import Cases
+from radcheck.grading.handed_in import read_files
+from radcheck.grading.lab import LAB_FILE, Lab
+from radcheck.grading.scoring import digest_of, zero
+from radcheck.grading.tickets import instructors_secret
+from radcheck.grading.validation import require_that_the_reference_passes
+from radcheck.report.provenance import versions
+
+_MOST_JUDGES_BY_DEFAULT = 8
+
+
+@dataclass(frozen=True)
+class Graded:
+    student: Student
+    late: bool
+    result: Result
+
+
+@dataclass(frozen=True)
+class ClassGrades:
+    lab: Lab
+    cases: Cases
+    folder: Path
+    graded: list[Graded]
+    ignored: list[str]
+    """Files that belong to no student."""
+
+
+def grade_class(
+    lab: Lab,
+    submissions: Path,
+    results: Path,
+    *,
+    seed: int | None = None,
+    case_file: Path | None = None,
+    jobs: int | None = None,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> ClassGrades:
+    """Work whose result is already in `results`, and which has not changed, is not run again."""
+    folder, secret = ResultsFolder(results), instructors_secret() if lab.is_personal else ""
+    with open_download(submissions, leave_out=results.resolve()) as download:
+        cases = folder.settle_cases(lab, seed, case_file)
+        require_that_the_reference_passes(lab, cases)
+        folder.begin(cases)
+        hidden = tuple(path.resolve() for path in (submissions, results, case_file) if path)
+        brief = Brief(lab.folder, cases, hidden, secret)
+        count = jobs or min(os.cpu_count() or 1, _MOST_JUDGES_BY_DEFAULT)
+        judges = [JudgeProcess(brief) for _ in range(min(count, len(download.submissions)))]
+        marker = _Marker(lab, folder, brief, judges)
+        graded = []
+        with ThreadPoolExecutor(len(judges)) as pool:
+            try:
+                for each in pool.map(marker.grade, download.submissions):
+                    graded.append(each)
+                    progress(len(graded), len(download.submissions))
+            finally:
+                pool.shutdown(wait=False, cancel_futures=True)
+                marker.is_over = True
+                for judge in judges:
+                    judge.stop()
+    return ClassGrades(lab, cases, results, graded, download.ignored)
+
+
+class _Marker:
+    def __init__(
+        self, lab: Lab, folder: ResultsFolder, brief: Brief, judges: Iterable[JudgeProcess]
+    ) -> None:
+        self.is_over = False
+        self._lab, self._folder, self._idle = lab, folder, SimpleQueue[JudgeProcess]()
+        for judge in judges:
+            self._idle.put(judge)
+        definition = {n: (lab.folder / n).read_bytes() for n in (LAB_FILE, *lab.contract_files)}
+        code = max(path.stat().st_mtime_ns for path in Path(__file__).parents[1].rglob("*.py"))
+        self._common = digest_of(definition), brief.cases.checksum, brief.secret, versions(), code
+
+    def grade(self, submission: Submission) -> Graded:
+        student = submission.student
+        try:
+            files = read_files(submission.entries)
+        except InputError as error:
+            result = Result.of(zero(self._lab, str(error)), None)
+        except OSError as error:
+            result = Result(not_graded=f"Could not read {error.filename}: {error.strerror}.")
+        else:
+            depends_on = ascii([self._common, student, digest_of(files)])
+            fingerprint = hashlib.sha256(depends_on.encode()).hexdigest()
+            if kept := self._folder.recall(student, fingerprint):
+                return Graded(student, submission.late, kept)
+            judge = self._idle.get()
+            try:
+                result = judge.judge(files, student.identities)
+            finally:
+                self._idle.put(judge)
+            result.fingerprint = fingerprint
+        if not (self.is_over and result.not_graded):
+            self._folder.keep(student, result, self._lab)
+        return Graded(student, submission.late, result)

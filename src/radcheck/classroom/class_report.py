@@ -1,0 +1,168 @@
+"""A class's grades as a report: the scores, and which mistakes were commonest."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from statistics import fmean, median
+from typing import Any
+
+from radcheck.classroom.batch import ClassGrades, Graded
+from radcheck.classroom.gradebooks import Worksheet, canvas_csv, moodle_csv
+from radcheck.errors import some
+from radcheck.files import write_atomically
+from radcheck.findings import Finding, NotAssessed, Severity
+from radcheck.report.formats import format_of, render
+from radcheck.report.model import About, Figures, Report
+from radcheck.report.terminal import paragraph, printable
+from radcheck.report.text import findings_text
+
+_ABOUT = {
+    "not-graded": About("A submission has no score, through no fault that is known to be its own."),
+    "needs-a-look": About("The grader had to choose, or was less protected than it can be."),
+}
+_MOST_MISTAKES_ON_A_TERMINAL = 10
+
+
+def write_for_the_instructor(grades: ClassGrades, worksheet: Worksheet | None) -> None:
+    write_atomically(grades.folder / "canvas.csv", canvas_csv(grades))
+    report = as_report(grades)
+    for path in (grades.folder / name for name in ("class.html", "grades.json", "junit.xml")):
+        write_atomically(path, render(report, format_of(path)) + "\n")
+    moodle = worksheet.filled(grades) if worksheet else moodle_csv(grades)
+    write_atomically(grades.folder / "moodle.csv", moodle)
+
+
+def as_report(grades: ClassGrades) -> Report:
+    scores = [each.result.score for each in grades.graded if each.result.score is not None]
+    verdict = f"Graded {len(scores)} of {len(grades.graded)} submissions."
+    if scores:
+        verdict += f" The median is {median(scores):.3g} of {grades.lab.max_score:g}."
+    report = Report(
+        title=f"Grades for the {grades.lab.name} lab",
+        subject=grades.lab.title,
+        findings=list(_findings(grades)),
+        passed=(),
+        not_assessed=(),
+        about=_ABOUT,
+        data=lambda: _as_json(grades),
+        verdict=verdict,
+        figures=[_mistakes(grades), _tasks(grades), _students(grades)],
+        parts=lambda: (_one_student(grades, each) for each in grades.graded),
+    )
+    return replace(report, text=lambda: _as_text(grades, report))
+
+
+def _findings(grades: ClassGrades) -> Iterator[Finding]:
+    again = "Mend the cause and run the same command. Only these submissions will be run."
+    for each in grades.graded:
+        if each.result.not_graded:
+            message = f"{each.student.label}: {each.result.not_graded}"
+            yield Finding("not-graded", Severity.ERROR, (), 1, message, "", again)
+    notes = [f"{e.student.label}: {note}" for e in grades.graded for note in e.result.notes]
+    if grades.ignored:
+        notes.append(f"No student's work, so left out: {some(grades.ignored)}.")
+    used = {each.result.confined_by for each in grades.graded} - {None}
+    if any("Landlock" not in str(each) for each in used):
+        notes.append("This system has no Landlock, so solutions could read and write your files.")
+    for note in notes:
+        yield Finding("needs-a-look", Severity.WARNING, (), 1, note, "", "")
+
+
+def _count_mistakes(grades: ClassGrades) -> list[tuple[str, int]]:
+    made = ({m for task in each.result.tasks for m in task.mistakes} for each in grades.graded)
+    return sorted(Counter(m for own in made for m in own).items(), key=lambda p: (-p[1], p[0]))
+
+
+def _mistakes(grades: ClassGrades) -> Figures:
+    lab, meaning = grades.lab, {}
+    for task in filter(lambda task: task.contract, lab.tasks):
+        missed = "missed " * (task.kind == "properties")
+        for each in lab.contract_of(task).mistakes:
+            meaning[f"{lab.function_of(task)}: {missed}{each.name}"] = each.explanation
+    rows = tuple((str(n), name, meaning.get(name, "")) for name, n in _count_mistakes(grades))
+    about = "A student counts once for each. A wrong answer that fits no known one is not listed."
+    return Figures("Commonest mistakes", about, ("Students", "Mistake", "What it is"), rows)
+
+
+def _tasks(grades: ClassGrades) -> Figures:
+    by_task = zip(*(e.result.tasks for e in grades.graded if e.result.tasks), strict=True)
+    rows = tuple(
+        (
+            own[0].title,
+            f"{fmean(each.score for each in own):.3g} / {own[0].max_score:g}",
+            f"{sum(each.score == each.max_score for each in own)} of {len(own)}",
+        )
+        for own in by_task
+    )
+    return Figures("Tasks", "Over those graded.", ("Task", "Mean", "Full marks"), rows)
+
+
+def _students(grades: ClassGrades) -> Figures:
+    rows = tuple(
+        (
+            each.student.label + " (late)" * each.late,
+            "not graded" if each.result.score is None else f"{round(each.result.score, 2):g}",
+            " + ".join(f"{round(task.score, 2):g}" for task in each.result.tasks),
+        )
+        for each in grades.graded
+    )
+    about = "Lateness costs nothing here."
+    return Figures("Students", about, ("Student", "Score", "By task"), rows)
+
+
+def _one_student(grades: ClassGrades, graded: Graded) -> Report:
+    result = graded.result
+    findings = [
+        Finding(task.name, Severity.ERROR, (), 1, said, "", "", detail=task.feedback)
+        for task in result.tasks
+        if task.score < task.max_score
+        for said in [f"It scores {task.score:.3g} of {task.max_score:g}."]
+    ]
+    ungraded = grades.lab.tasks if result.not_graded else ()
+    facts = {"score": result.score, "max_score": grades.lab.max_score}
+    return Report(
+        title=graded.student.label,
+        subject=grades.lab.title,
+        findings=findings,
+        passed=[task.name for task in result.tasks if task.score >= task.max_score],
+        not_assessed=[NotAssessed(task.name, result.not_graded or "") for task in ungraded],
+        about={},
+        data=dict,
+        facts={name: f"{value:g}" for name, value in facts.items() if value is not None},
+    )
+
+
+def _as_text(grades: ClassGrades, report: Report) -> str:
+    mistakes, tasks, students = report.figures
+    commonest = [row[:2] for row in mistakes.rows[:_MOST_MISTAKES_ON_A_TERMINAL]]
+    blocks = [paragraph(report.title, indent=0)]
+    for figures, rows in ((students, students.rows), (tasks, tasks.rows), (mistakes, commonest)):
+        if rows:
+            table = [list(map(printable, r)) for r in (figures.headings[: len(rows[0])], *rows)]
+            widths = [min(max(map(len, column)), 48) for column in zip(*table, strict=True)]
+            lines = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in table)
+            blocks.append("\n".join(f"| {line}" for line in lines))
+    blocks += [findings_text(report, group) for group in report.grouped()]
+    where = f"Feedback, gradebooks and the class report are in {grades.folder}."
+    return "\n\n".join([*blocks, paragraph(f"{report.one_line} {where}", indent=0)])
+
+
+def _as_json(grades: ClassGrades) -> dict[str, Any]:
+    submissions = [
+        {
+            "student": each.student.label,
+            "score": each.result.score,
+            "max_score": grades.lab.max_score,
+            "late": each.late,
+            **each.result.model_dump(include={"tasks", "notes", "not_graded", "confined_by"}),
+        }
+        for each in grades.graded
+    ]
+    return {
+        "format": 1,
+        "lab": grades.lab.name,
+        "cases": {"seed": grades.cases.seed, "sha256": grades.cases.checksum},
+        "submissions": submissions,
+        "mistakes": [{"name": name, "students": n} for name, n in _count_mistakes(grades)],
+        "ignored": grades.ignored,
+    }

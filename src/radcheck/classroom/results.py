@@ -1,0 +1,121 @@
+"""One student's result as it is stored, and the folder that holds a class's."""
+
+import hashlib
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import BaseModel, ValidationError
+
+from radcheck.classroom.downloads import Student
+from radcheck.errors import InputError
+from radcheck.files import write_atomically
+from radcheck.grading.cases import Cases, draw, read_cases
+from radcheck.grading.lab import Lab
+from radcheck.grading.scores import LabScore
+from radcheck.report.scores import feedback_text, task_text
+from radcheck.report.terminal import paragraph
+
+DEFAULT_SEED = 1
+"""Not that of a student's own check."""
+
+
+class TaskResult(BaseModel):
+    name: str
+    title: str
+    score: float
+    max_score: float
+    mistakes: list[str]
+    feedback: str
+
+
+class Result(BaseModel):
+    format: Literal[1] = 1
+    fingerprint: str = ""
+    """Of all that the score depends on. If it still matches, grading again would change nothing."""
+    tasks: list[TaskResult] = []
+    notes: list[str] = []
+    not_graded: str | None = None
+    """Why there is no score. This is never the same as 0."""
+    confined_by: str | None = None
+
+    @classmethod
+    def of(cls, score: LabScore, confined_by: str | None) -> Self:
+        tasks = [
+            TaskResult(
+                name=each.task.name,
+                title=each.task.title,
+                score=round(each.score, 6),
+                max_score=each.task.points,
+                mistakes=list(each.mistakes),
+                feedback="" if each.passed else task_text(each),
+            )
+            for each in score.tasks
+        ]
+        return cls(tasks=tasks, notes=list(score.notes), confined_by=confined_by)
+
+    @property
+    def score(self) -> float | None:
+        return None if self.not_graded else round(sum(task.score for task in self.tasks), 4)
+
+    def text(self, lab: Lab) -> str:
+        if self.not_graded:
+            return paragraph(f"Not graded. {self.not_graded}", indent=0)
+        rows = [(t.title, t.score, t.max_score, t.feedback) for t in self.tasks]
+        return feedback_text(lab, rows, self.notes)
+
+
+@dataclass(frozen=True)
+class ResultsFolder:
+    path: Path
+
+    @property
+    def case_file(self) -> Path:
+        return self.path / "cases.json"
+
+    def settle_cases(self, lab: Lab, seed: int | None, given: Path | None) -> Cases:
+        """Those that are here already, so that a regrade or a late submission meets the same."""
+        if self.case_file.exists():
+            cases = read_cases(self.case_file, lab)
+            if seed not in (None, cases.seed) or (given and read_cases(given, lab) != cases):
+                raise InputError(f"{self.path} was graded on other cases. Choose other --results.")
+            return cases
+        if self.path.exists() and (not self.path.is_dir() or any(self.path.iterdir())):
+            raise InputError(f"{self.path} holds other files. Choose another --results folder.")
+        return cases_for(lab, seed, given)
+
+    def begin(self, cases: Cases) -> None:
+        try:
+            self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+            if not self.case_file.exists():
+                write_atomically(self.case_file, cases.as_json())
+            for name in ("results", "feedback"):
+                (self.path / name).mkdir(exist_ok=True)
+        except OSError as error:
+            raise InputError(f"Could not make {self.path}: {error.strerror}.") from None
+
+    def recall(self, student: Student, fingerprint: str) -> Result | None:
+        try:
+            result = Result.model_validate_json(self._file("results", student).read_bytes())
+        except (OSError, ValidationError):
+            return None
+        kept = result.fingerprint == fingerprint and self._file("feedback", student).exists()
+        return result if kept and not result.not_graded else None
+
+    def keep(self, student: Student, result: Result, lab: Lab) -> None:
+        write_atomically(self._file("feedback", student), result.text(lab) + "\n")
+        write_atomically(self._file("results", student), result.model_dump_json(indent=1))
+
+    def _file(self, kind: str, student: Student) -> Path:
+        name = re.sub(r"[^\w.@ -]", "_", student.label)[:50].lstrip(".")
+        # Some file systems ignore case, and no two students may share a file.
+        if name != student.label.lower():
+            name += "-" + hashlib.sha256(ascii(student).encode()).hexdigest()[:6]
+        return self.path / kind / f"{name}.{'json' if kind == 'results' else 'txt'}"
+
+
+def cases_for(lab: Lab, seed: int | None, given: Path | None) -> Cases:
+    if given and seed is not None:
+        raise InputError("Give --seed or --cases, not both: a case file has its own seed.")
+    return read_cases(given, lab) if given else draw(lab, DEFAULT_SEED if seed is None else seed)

@@ -1,0 +1,57 @@
+"""`radcheck grade`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from radcheck.cli.options import CasesOption, LabArgument, SeedOption
+from radcheck.cli.output import (
+    AlsoOption,
+    Destinations,
+    FormatOption,
+    OutputOption,
+    keep_hypothesis_out_of_the_working_directory,
+)
+from radcheck.errors import InputError
+
+
+def grade(
+    context: typer.Context,
+    lab: LabArgument,
+    submissions: Annotated[
+        Path, typer.Argument(help="A folder or zip, with a file or a folder for each student.")
+    ],
+    results: Annotated[
+        Path | None, typer.Option(help="Keeps all results. By default, grades/LAB-SUBMISSIONS.")
+    ] = None,
+    seed: SeedOption = None,
+    cases: CasesOption = None,
+    worksheet: Annotated[
+        Path | None, typer.Option(help="Moodle's grading worksheet, to fill in a copy of.")
+    ] = None,
+    jobs: Annotated[int | None, typer.Option(min=1, help="By default, one for each core.")] = None,
+    form: FormatOption = None,
+    output: OutputOption = None,
+    also: AlsoOption = None,
+) -> None:
+    """Grade a class's submissions. Run it again to resume, or to add late work."""
+    from radcheck.classroom.batch import grade_class
+    from radcheck.classroom.class_report import as_report, write_for_the_instructor
+    from radcheck.classroom.gradebooks import read_worksheet
+    from radcheck.grading.lab import find_lab
+    from radcheck.report.progress import status
+
+    found, destinations = find_lab(lab), Destinations(form, output, also)
+    destinations.check(filter(None, [submissions, cases, worksheet]))
+    results = results or Path("grades", f"{found.name}-{submissions.resolve().stem}")
+    sheet = read_worksheet(worksheet) if worksheet else None
+    keep_hypothesis_out_of_the_working_directory(context)
+    with status("Grading") as progress:
+        grades = grade_class(
+            found, submissions, results, seed=seed, case_file=cases, jobs=jobs, progress=progress
+        )
+    write_for_the_instructor(grades, sheet)
+    destinations.emit(report := as_report(grades))
+    if report.fails:
+        raise InputError("Some submissions could not be graded. They have no score, not a zero.")

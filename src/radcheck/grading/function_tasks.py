@@ -1,0 +1,58 @@
+"""Score a function: each property of its contract that passes earns its share of the points."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
+
+from radcheck.contracts import Property, Status
+from radcheck.contracts.calling import Caller
+from radcheck.contracts.trial import Trial, run_trials
+from radcheck.contracts.verification import reach_verdict
+from radcheck.grading.cases import Cases
+from radcheck.grading.lab import Lab, Task
+from radcheck.grading.scores import TaskScore
+from radcheck.grading.submitted import Disallowed
+from radcheck.isolation.answers import NoAnswer
+
+NOT_WRITTEN, HALTED = "not written", "was stopped or crashed"
+
+
+def score_function(
+    lab: Lab, task: Task, cases: Cases, caller: Caller, shrink_budget: int
+) -> TaskScore:
+    contract = lab.contract_of(task).only(task.properties)
+    contract = replace(contract, shrink_budget=min(contract.shrink_budget, shrink_budget))
+
+    @cache
+    def trials_of(claim: Property) -> Sequence[Trial]:
+        return run_trials(claim, cases.of(task, claim), caller)
+
+    outcomes = []
+    for claim in contract.properties:
+        outcomes += [trial.outcomes[0] for trial in trials_of(claim)]
+        if isinstance(outcomes[-1], Disallowed):
+            return uses_forbidden(task, outcomes[-1].why)
+    if all(isinstance(each, NoAnswer) and is_blank(each) for each in outcomes):
+        return not_written(task, outcomes[0])
+    verdict = reach_verdict(contract, caller, trials_of, lab.function_of(task), cases.seed)
+    passed = sum(each.status is Status.PASSED for each in verdict.properties)
+    mistakes = (
+        [f"{verdict.function}: {verdict.diagnosis.mistake.name}"] if verdict.diagnosis else []
+    )
+    mistakes += ["did not repeat"] * (not verdict.repeatable)
+    mistakes += [HALTED] * any(trials_of(claim)[-1].stopped for claim in contract.properties)
+    return TaskScore(task, passed / len(contract.properties), verdict, mistakes=tuple(mistakes))
+
+
+def is_blank(outcome: NoAnswer) -> bool:
+    return outcome.why.startswith("It raised NotImplementedError")
+
+
+def not_written(task: Task, outcome: object) -> TaskScore:
+    why = outcome.why if isinstance(outcome, NoAnswer) else ""
+    return TaskScore(task, problem=f"Not written yet. {why}".strip(), mistakes=(NOT_WRITTEN,))
+
+
+def uses_forbidden(task: Task, name: str) -> TaskScore:
+    problem = f"It uses {name}, which would do the work for you, so this task scores 0."
+    return TaskScore(task, problem=problem, mistakes=(f"used {name}",))

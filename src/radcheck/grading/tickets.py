@@ -1,0 +1,50 @@
+"""Which cohort is whose. A ticket names a student, and is signed with the instructor's secret."""
+
+from __future__ import annotations
+
+import hmac
+import os
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from radcheck.errors import InputError
+
+if TYPE_CHECKING:
+    from radcheck.simulate.personal_cohort import PersonalCohort
+
+SECRET_VARIABLE = "RADCHECK_SECRET"
+# A student holds a signature, and could try short secrets against it.
+_SHORTEST_SECRET = 16
+
+
+@dataclass(frozen=True)
+class Ticket:
+    student: str
+    secret: str = field(repr=False)
+
+    @property
+    def text(self) -> str:
+        return f"{self.student}:{self._key('ticket').hex()[:12]}" if self.secret else self.student
+
+    def cohort(self) -> PersonalCohort:
+        from radcheck.simulate.personal_cohort import personal_cohort
+
+        return personal_cohort(self._key("cohort"))
+
+    def _key(self, purpose: str) -> bytes:
+        message = f"{purpose}:{self.student}".encode(errors="replace")
+        return hmac.digest(os.fsencode(self.secret), message, "sha256")
+
+
+PRACTICE = Ticket("practice", "")
+
+
+def instructors_secret(*, required: bool = False) -> str:
+    """From the environment, since other users of a machine can read a command line."""
+    secret = os.environ.get(SECRET_VARIABLE, "").strip()
+    if (secret or required) and len(secret) < _SHORTEST_SECRET:
+        raise InputError(
+            f"Set {SECRET_VARIABLE} to a secret of at least {_SHORTEST_SECRET} characters, and "
+            "keep it: grading needs the same one."
+        )
+    return secret

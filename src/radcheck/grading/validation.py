@@ -1,0 +1,151 @@
+"""Whether a lab can be trusted: wrong work loses marks, and right work gets them all."""
+
+import pkgutil
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from importlib.util import find_spec
+from pathlib import Path
+
+import numpy as np
+
+from radcheck.contracts import Contract
+from radcheck.contracts.calling import InProcess
+from radcheck.contracts.contract import Function
+from radcheck.errors import InputError
+from radcheck.files import describe
+from radcheck.grading.audit_tasks import TICKET_NAME
+from radcheck.grading.cases import Cases, draw
+from radcheck.grading.function_tasks import score_function
+from radcheck.grading.lab import HANDOUT, SOLUTION, STARTER, Lab, Task
+from radcheck.grading.scores import TaskScore
+from radcheck.grading.scoring import LOCAL_SEED, Grader
+from radcheck.grading.starting import read_part
+from radcheck.grading.tickets import PRACTICE
+from radcheck.simulate.personal_cohort import FAULTS
+
+CHECKS = {
+    "handout": "The handout names every function to write.",
+    "forbidden": "Every forbidden name exists.",
+    "reference": "Each contract's reference gets full marks.",
+    "constants": "An answer that ignores its input scores 0.",
+    "mistakes": "Each known mistake loses marks.",
+    "starter": "The starter scores 0.",
+    "solution": "A solution gets full marks, graded as a student's would be.",
+}
+
+
+@dataclass(frozen=True)
+class Validation:
+    lab: Lab
+    problems: dict[str, list[str | TaskScore]]
+    """By check. One that could not be made is absent."""
+
+
+def validate_lab(lab: Lab, solution: Path | None = None) -> Validation:
+    """`solution` is by default the solution.py in the lab's folder, if there is one."""
+    cases, handout = draw(lab, LOCAL_SEED), read_part(lab, HANDOUT)
+    names = dict.fromkeys(map(lab.function_of, lab.tasks))
+    problems: dict[str, list[str | TaskScore]] = {
+        "handout": [f"{HANDOUT} never names {name}." for name in names if name not in handout],
+        "forbidden": [f"There is no {name}." for name in lab.forbidden if not _exists(name)],
+        "reference": list(_failures_of_the_reference(lab, cases)),
+        "constants": [],
+        "mistakes": [],
+    }
+    for contract, tasks in _by_contract(lab):
+        scores = partial(_scores, lab, cases, tasks)
+        for value in (0.0, 0.5, 1.0, np.nan):
+            paid = [each for each in scores(partial(_constant, contract, value)) if each.share]
+            problems["constants"] += [f"{value} earns marks in {each.task.name}." for each in paid]
+        for mistake in contract.mistakes:
+            if all(each.passed for each in scores(mistake.function)):
+                problems["mistakes"].append(f"{mistake.name} gets full marks.")
+        if not contract.mistakes:
+            problems["mistakes"].append(f"{contract.name} lists no mistake.")
+
+    with Grader(lab) as grader:
+
+        def grade(name: str, code: str) -> Sequence[TaskScore]:
+            return grader.score({name: code.encode()}, cases).tasks
+
+        for code in _constant_answers(lab):
+            paid = [each for each in grade(SOLUTION, code) if each.share]
+            problems["constants"] += [f"A fixed answer earns marks in {e.task.name}." for e in paid]
+        problems["starter"] = [
+            f"{each.task.name}: {each.problem or 'it earns marks.'}"
+            for each in grade(SOLUTION, read_part(lab, STARTER))
+            if each.share or "did not load" in each.mistakes
+        ]
+        if solution or (lab.folder / SOLUTION).exists():
+            path = (solution or lab.folder / SOLUTION).resolve()
+            graded = grade(path.name, read_part(lab, str(path)))
+            problems["solution"] = [each for each in graded if not each.passed]
+    return Validation(lab, problems)
+
+
+def require_that_the_reference_passes(lab: Lab, cases: Cases) -> None:
+    """Otherwise right answers would lose marks."""
+    for failure in _failures_of_the_reference(lab, cases):
+        raise InputError(
+            f"The lab's own reference fails {failure.task.name} on these cases, so nothing was "
+            "graded. Run `radcheck lab validate` on it."
+        )
+
+
+def _failures_of_the_reference(lab: Lab, cases: Cases) -> Iterator[TaskScore]:
+    for contract, tasks in _by_contract(lab):
+        yield from (e for e in _scores(lab, cases, tasks, contract.reference) if not e.passed)
+
+
+def _by_contract(lab: Lab) -> list[tuple[Contract, list[Task]]]:
+    groups: dict[str, list[Task]] = {}
+    for task in lab.tasks:
+        if task.kind == "function":
+            groups.setdefault(task.contract_key, []).append(task)
+    return [(lab.contract_of(tasks[0]), tasks) for tasks in groups.values()]
+
+
+def _scores(lab: Lab, cases: Cases, tasks: list[Task], function: Function) -> Iterator[TaskScore]:
+    """In this process, since the function is the lab's own."""
+    caller = InProcess(lab.contract_of(tasks[0]), function)
+    for task in tasks:
+        try:
+            yield score_function(lab, task, cases, caller, shrink_budget=0)
+        except InputError:
+            raise
+        except Exception as error:
+            problem = describe(error, [str(lab.folder / name) for name in lab.contract_files])
+            raise InputError(f"{task.contract} could not judge its cases: {problem}") from None
+
+
+def _constant(contract: Contract, value: float, *call: np.ndarray) -> object:
+    filled: Callable[..., np.ndarray] = partial(np.full, fill_value=value)
+    shape = contract.shape(*call)
+    return list(map(filled, shape)) if isinstance(shape, list) else filled(shape)
+
+
+def _constant_answers(lab: Lab) -> list[str]:
+    """For the other kinds of task: objecting to nothing, and objecting to everything."""
+    silent, loud = [], []
+    for task in lab.tasks:
+        if task.kind == "properties":
+            silent.append(f"{task.function} = [lambda function: None]")
+            loud.append(f"{task.function} = [lambda function: 1 / 0]")
+        elif task.faults:
+            everything = f"[(fault, name) for fault in {FAULTS[task.faults]} for name in rows[0]]"
+            silent.append(f"{task.function} = lambda rows: []")
+            loud.append(f"{task.function} = lambda rows: {everything}")
+    ticket = f"{TICKET_NAME} = {PRACTICE.text!r}"
+    return ["\n".join([ticket, *lines]) for lines in (silent, loud) if lines]
+
+
+def _exists(name: str) -> bool:
+    """A package that is not installed here may be installed where a student works."""
+    if "." not in name or not find_spec(name.partition(".")[0]):
+        return True
+    try:
+        pkgutil.resolve_name(name)
+    except (ImportError, AttributeError):
+        return False
+    return True

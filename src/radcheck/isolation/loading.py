@@ -1,0 +1,120 @@
+"""Find the file of a submission that defines a name, and run as much of it as the name needs."""
+
+import ast
+import sys
+from collections.abc import Iterable, Sequence
+from enum import IntEnum
+from importlib.abc import Loader
+from importlib.machinery import FileFinder
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from radcheck.errors import InputError, some, unknown
+from radcheck.files import describe
+from radcheck.isolation.relevance import bound_by, relevant
+from radcheck.isolation.statements import Statement, Unreadable, is_source, read_statements
+
+Parsed = Sequence[Statement | Unreadable]
+
+
+class _Claim(IntEnum):
+    """How strongly a file claims to hold the answer."""
+
+    NONE, MAY_IMPORT, IMPORTS, LEFT_BLANK, DEFINES = range(5)
+
+
+class Work:
+    """The files in the working directory."""
+
+    def __init__(self) -> None:
+        self.sources: set[str] = set()
+        """The names under which the student's code runs."""
+        self.skipped: list[str] = []
+        """Why statements that may matter did not run."""
+        self.file, self.rivals = "", list[str]()
+
+    def load(self, name: str) -> Any:
+        path, parsed = self._choose(name)
+        for folder in map(str, dict.fromkeys([path.resolve().parent, Path.cwd()])):
+            # After the libraries, so that a stray pandas.py hides nothing.
+            sys.path.append(folder)
+            helpers: Any = lambda _, file: _Helper(self, Path(file))  # noqa: E731
+            sys.path_importer_cache[folder] = FileFinder(folder, (helpers, [".py", ".ipynb"]))
+        last = [each for each in parsed if name in _binds(each)][-1:]
+        if last and isinstance(last[0], Unreadable):
+            raise InputError(f"{name} could not be read. {last[0].problem}")
+        module = sys.modules["_submission"] = ModuleType("_submission")
+        module.__file__ = str(path.resolve())
+        self.run(parsed, [name], module)
+        if name not in vars(module):
+            raise InputError(f"{self.file} ran without defining {name}.")
+        return vars(module)[name]
+
+    def run(self, parsed: Parsed, wanted: Iterable[str], module: ModuleType) -> None:
+        self.skipped += [each.problem for each in parsed if isinstance(each, Unreadable)]
+        for each in relevant([each for each in parsed if isinstance(each, Statement)], wanted):
+            self.sources.add(each.code.co_filename)
+            try:
+                exec(each.code, vars(module))
+            except KeyboardInterrupt:
+                raise
+            except BaseException as error:
+                self.skipped.append(describe(error, self.sources))
+
+    def _choose(self, name: str) -> tuple[Path, Parsed]:
+        files: dict[Path, Parsed] = {}
+        for path in sorted(Path().rglob("*")):
+            if is_source(path.name) and path.is_file():
+                try:
+                    files[path] = list(read_statements(path, path.as_posix()))
+                except InputError as error:
+                    files[path] = [Unreadable(str(error), None)]
+        if not files:
+            raise InputError("There is no .py or .ipynb file to grade.")
+
+        def rank(path: Path) -> tuple[bool, _Claim, int]:
+            claim = _claim(files[path], name)
+            is_named = path.name.lower().partition(".")[0] == "solution"
+            return is_named and claim in (_Claim.IMPORTS, _Claim.DEFINES), claim, -len(path.parts)
+
+        ranks = {path: rank(path) for path in files}
+        *others, best = [path for path in files if ranks[path] == max(ranks.values())]
+        if ranks[best][1] is _Claim.NONE:
+            everything = [each for parsed in files.values() for each in parsed]
+            self.skipped += [each.problem for each in everything if isinstance(each, Unreadable)]
+            nodes = [each.node for each in everything if isinstance(each, Statement)]
+            defined = [node.name for node in nodes if isinstance(node, ast.FunctionDef)]
+            raise InputError(f"{some(files, 3)}: {unknown('function', name, defined)}")
+        self.file = best.as_posix()
+        if ranks[best][1] is _Claim.DEFINES:
+            self.rivals = [each.as_posix() for each in others]
+        return best, files[best]
+
+
+class _Helper(Loader):
+    """A module of the student's own, which gets the same tolerance as the solution."""
+
+    def __init__(self, work: Work, path: Path) -> None:
+        self._work, self._path = work, path
+
+    def exec_module(self, module: ModuleType) -> None:
+        parsed = list(read_statements(self._path, self._path.name))
+        self._work.run(parsed, set().union(*map(_binds, parsed)), module)
+
+
+def _binds(each: Statement | Unreadable) -> set[str]:
+    return bound_by(each.node) if isinstance(each, Statement) else {each.defines or ""}
+
+
+def _claim(parsed: Parsed, name: str) -> _Claim:
+    if not (binding := [each for each in parsed if name in _binds(each)]):
+        return _Claim.MAY_IMPORT if any("*" in _binds(each) for each in parsed) else _Claim.NONE
+    match getattr(binding[-1], "node", None):
+        case ast.Import() | ast.ImportFrom():
+            return _Claim.IMPORTS
+        case ast.FunctionDef(body=[ast.Raise()] | [ast.Expr(ast.Constant()), ast.Raise()]):
+            return _Claim.LEFT_BLANK
+        case ast.Assign(value=ast.List(elts=[])):
+            return _Claim.LEFT_BLANK
+    return _Claim.DEFINES
