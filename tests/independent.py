@@ -9,10 +9,13 @@ from sklearn import metrics
 from sklearn.decomposition import PCA
 from sklearn.feature_selection import SelectKBest
 from sklearn.impute import SimpleImputer
-from sklearn.linear_model import LogisticRegression, RidgeCV
+from sklearn.kernel_ridge import KernelRidge
+from sklearn.linear_model import LogisticRegression, Ridge, RidgeCV
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from sklearn.tree import DecisionTreeClassifier
 from statsmodels.duration.hazard_regression import PHReg
 from statsmodels.duration.survfunc import CumIncidenceRight, survdiff
 from statsmodels.stats.outliers_influence import variance_inflation_factor
@@ -230,3 +233,45 @@ def feature_variation(phantom, clinical, left, right):
     iav = pd.DataFrame(phantom).agg(np.ptp) / (high - low)
     iwv = pd.DataFrame(left - right).abs().median() / (high - low)
     return iav, iwv, (iav**2 + iwv**2) ** 0.5
+
+
+def ridge(X, y, penalty):
+    model = Ridge(float(penalty), solver="svd").fit(X, y)
+    return model.intercept_, model.coef_
+
+
+def bias_variance(predictions, truth, noise_sd):
+    bias_squared = metrics.mean_squared_error(truth, predictions.mean(axis=0))
+    variance = stats.moment(predictions, 2).mean()
+    return bias_squared, variance, bias_squared + variance + noise_sd**2
+
+
+def operating_point(y, scores, threshold):
+    return metrics.recall_score(y, (scores >= threshold).astype(int), labels=[1, 0], average=None)
+
+
+def prevalence_adjustment(p, source, target):
+    return special.expit(special.logit(p) - special.logit(source) + special.logit(target))
+
+
+def logistic_regression(X, y, penalty):
+    def objective(theta):
+        margins = (2 * y - 1) * (theta[0] + X @ theta[1:])
+        return penalty * theta[1:] @ theta[1:] / 2 - special.log_expit(margins).sum()
+
+    theta = optimize.minimize(objective, np.zeros(X.shape[1] + 1), jac="3-point", tol=1e-8).x
+    return theta[0], theta[1:]
+
+
+def nearest_neighbours(train, y, test, k):
+    model = make_pipeline(StandardScaler(), KNeighborsClassifier(int(k)))
+    return model.fit(train, y).predict_proba(test)[:, 1]
+
+
+def tree_split(x, y):
+    tree = DecisionTreeClassifier(max_depth=1).fit(x[:, None], y).tree_
+    return tree.threshold[0], tree.compute_feature_importances(normalize=False)[0]
+
+
+def kernel_ridge(train, y, test, gamma, penalty):
+    return KernelRidge(float(penalty), kernel="rbf", gamma=float(gamma)).fit(train, y).predict(test)

@@ -45,6 +45,14 @@ CONTRACT_NAMES = (
     "glcm",
     "mask-perturbation",
     "feature-variation",
+    "ridge",
+    "bias-variance",
+    "operating-point",
+    "prevalence-adjustment",
+    "logistic-regression",
+    "nearest-neighbours",
+    "tree-split",
+    "kernel-ridge",
 )
 
 

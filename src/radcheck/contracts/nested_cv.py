@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from radcheck.contracts import ridge
 from radcheck.contracts.contract import Call, Case, Contract, Mismatch, Property, mistakes
 from radcheck.contracts.drawing import record, seeds, whole
 from radcheck.contracts.judging import agrees_with, differs
@@ -21,9 +22,8 @@ def oracle(X: Floats, y: Floats, folds: Integers, penalties: Floats) -> Floats:
 
 
 def _ridge(X: Floats, y: Floats, new: Floats, penalty: float) -> Floats:
-    centred = X - X.mean(axis=0)
-    beta = np.linalg.solve(centred.T @ centred + penalty * np.eye(X.shape[1]), centred.T @ y)
-    return np.asarray(y.mean() + (new - X.mean(axis=0)) @ beta)
+    intercept, beta = ridge.oracle(X, y, penalty)
+    return np.asarray(intercept + new @ beta)
 
 
 def _validation_error(X: Floats, y: Floats, folds: Integers, penalty: float) -> float:

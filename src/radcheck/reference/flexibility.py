@@ -91,8 +91,11 @@ def bias_variance(
 
     streams = np.random.default_rng(rng).spawn(count("samples", samples, 2))
     curves, training = zip(*run_each(refit, streams, n_jobs, progress), strict=True)
-    errors = np.array(curves) - truth(grid)
-    parts = np.mean(errors.mean(axis=0) ** 2), errors.var(axis=0).mean(), np.mean(errors**2)
-    return BiasVariance(
-        float(parts[0]), float(parts[1]), float(parts[2]), noise_sd**2, float(np.mean(training))
-    )
+    parts = error_parts(np.array(curves) - truth(grid))
+    return BiasVariance(*parts, noise_sd**2, float(np.mean(training)))
+
+
+def error_parts(errors: Floats) -> tuple[float, float, float]:
+    """Bias², variance and their sum, from errors with a row a refit and a column a test point."""
+    bias_squared, variance = np.mean(errors.mean(axis=0) ** 2), errors.var(axis=0).mean()
+    return float(bias_squared), float(variance), float(np.mean(errors**2))
