@@ -95,7 +95,11 @@ def _within_top(entry: Entry) -> Entry:
 def _is_wrapped(entries: list[Entry], is_zip: bool) -> bool:
     """Whether one folder holds the whole class, and is not the class's only student."""
     tops = {entry.name.parts[0] for entry in entries}
-    if len(tops) != 1 or _MOODLE.fullmatch(min(tops)) or any(len(e.name.parts) < 2 for e in entries):
+    if (
+        len(tops) != 1
+        or _MOODLE.fullmatch(min(tops))
+        or any(len(e.name.parts) < 2 for e in entries)
+    ):
         return False
     inner = {entry.name.parts[1] for entry in entries}
     from_a_platform = any(_MOODLE.fullmatch(name) or _CANVAS.fullmatch(name) for name in inner)

@@ -51,6 +51,14 @@ CONTRACT_NAMES = (
     "ks-distance",
     "harmonise",
     "icc",
+    "ridge",
+    "bias-variance",
+    "operating-point",
+    "prevalence-adjustment",
+    "logistic-regression",
+    "nearest-neighbours",
+    "tree-split",
+    "kernel-ridge",
 )
 
 

@@ -68,7 +68,7 @@ def landlock_ruleset(readable: Iterable[Path], hidden: list[Path], own: Path) ->
 
     def allow_reading(path: Path) -> None:
         if path in hidden:
-            return None
+            return
         if not any(each.is_relative_to(path) for each in hidden):
             allow(path, _READ_FILE | _READ_DIR * path.is_dir())
             return
