@@ -1,63 +1,51 @@
 import json
 import re
-import shutil
-from types import SimpleNamespace
+import sys
+from pathlib import Path
 
-import numpy as np
+import matplotlib.pyplot as plt
 import pytest
 
-from radcheck.contracts import get_contract
-from radcheck.grading import built_in_labs, score_lab, score_task, start_lab
+from radcheck.grading import built_in_labs, start_lab
+from radcheck.grading.starting import EXPERIMENT
+from radcheck.grading.validation import CHECKS, validate_lab
+from radcheck.report import render
 
-import independent
-from support import run
+from student_work import survival_that_first
+from support import PROJECT, run
 
 LABS = built_in_labs()
+# Each was written by a model that saw only the lab's handout and starter.
+SOLUTIONS = Path(__file__).with_name("solutions")
 
 
-def test_the_four_labs_are_listed(cli):
+def test_the_course_covers_every_objective_and_both_studies(cli):
     listed = json.loads(cli("lab", "list", "--format", "json").out)["labs"]
-    assert {lab["name"] for lab in listed} == {
-        "copula",
-        "conditioning",
-        "leakage",
-        "competing-risks",
-    }
-    assert all(lab["objectives"] for lab in listed)
+    assert {number for lab in listed for number in lab["objectives"]} == set(range(1, 28))
+    assert {study for lab in listed for study in lab["studies"]} == {"colorectal", "mammography"}
+    course = (PROJECT / "docs/course.md").read_text("utf-8")
+    for lab in LABS.values():
+        assert 3 <= len(lab.tasks) <= 5
+        assert lab.max_score == 10
+        assert re.search(rf"\| `{lab.name}` .*\| {', '.join(map(str, lab.objectives))} \|", course)
 
 
 @pytest.mark.parametrize("name", LABS)
-def test_the_starter_scores_nothing_and_a_solution_everything(name, tmp_path):
+def test_in_each_lab_wrong_work_loses_marks_and_right_work_gets_all(name):
+    result = validate_lab(LABS[name], SOLUTIONS / f"{name}.py")
+    assert result.problems == {check: [] for check in CHECKS}, render(result)
+
+
+@pytest.mark.parametrize("name", LABS)
+def test_in_each_lab_the_experiment_draws_its_plot(name, tmp_path, monkeypatch):
     start_lab(name, tmp_path)
-    assert score_lab(tmp_path).score == 0
-    shutil.copy(independent.__file__, tmp_path / "solution.py")
-    assert score_lab(tmp_path).score == 10
-
-
-@pytest.mark.parametrize("name", LABS)
-def test_constants_score_nothing_and_every_mistake_loses_marks(name):
-    for contract in map(get_contract, {task.contract for task in LABS[name].tasks}):
-        tasks = [task for task in LABS[name].tasks if task.contract == contract.name]
-
-        def scores(function, contract=contract, tasks=tasks):
-            solution = SimpleNamespace(**{contract.function_name: function})
-            return (score_task(task, solution) for task in tasks)
-
-        zeros = scores(lambda *call, shape=contract.shape: np.zeros(shape(*call)))
-        assert sum(each.score for each in zeros) == 0
-        for mistake in contract.mistakes:
-            assert not all(each.passed for each in scores(mistake.function)), mistake.name
-
-
-@pytest.mark.parametrize("name", LABS)
-def test_the_handouts_experiment_draws_its_plot(name, tmp_path):
-    start_lab(name, tmp_path)
-    shutil.copy(independent.__file__, tmp_path / "solution.py")
-    (code,) = re.findall(r"```python\n(.*?)```", (tmp_path / "handout.md").read_text("utf-8"), re.S)
-    (tmp_path / "experiment.py").write_text(code, "utf-8")
-    result = run(cwd=tmp_path, module="experiment", MPLBACKEND="agg")
-    assert result.returncode == 0, result.stderr
-    assert (tmp_path / f"{name}.png").stat().st_size > 10_000
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setitem(sys.modules, "solution", solution := type(sys)("solution"))
+    exec((SOLUTIONS / f"{name}.py").read_text("utf-8"), vars(solution))
+    (code,) = EXPERIMENT.findall(Path("handout.md").read_text("utf-8"))
+    exec(code, {})
+    plt.close("all")
+    assert Path(f"{name}.png").stat().st_size > 10_000
 
 
 @pytest.mark.parametrize("workers", [[], ["-n", "1"]])
@@ -75,6 +63,25 @@ def test_pytest_and_lab_check_print_the_same_score(cli, tmp_path, workers):
     assert table in by_pytest.stdout
     assert "normal-equations" in by_pytest.stdout
     assert by_pytest.returncode == by_check.status == 1
+
+
+def test_pytest_survives_a_loop(tmp_path):
+    start_lab("competing-risks", tmp_path)
+    (tmp_path / "lab.toml").write_text("seconds = 1\n" + (tmp_path / "lab.toml").read_text())
+    (tmp_path / "solution.py").write_text(survival_that_first("while True: pass"))
+    assert re.search(r"Total +6 / 10", run(cwd=tmp_path, module="pytest").stdout)
+
+
+def test_a_lab_starts_as_a_notebook(cli):
+    cli("lab", "start", "copula", ".", "--notebook")
+    assert cli("lab", "check").out.count("Not written yet") == 3
+    notebook = json.loads(Path("solution.ipynb").read_text("utf-8"))
+    work, _, experiment = (cell for cell in notebook["cells"] if cell["cell_type"] == "code")
+    assert "savefig" in experiment["source"]
+    assert "solution" not in experiment["source"]
+    work["source"] = (SOLUTIONS / "copula.py").read_text("utf-8")
+    Path("solution.ipynb").write_text(json.dumps(notebook))
+    assert cli("lab", "check").status == 0
 
 
 def test_start_never_overwrites(cli, tmp_path):
@@ -97,3 +104,37 @@ def test_a_solution_that_does_not_load_scores_nothing_and_says_why(cli, tmp_path
     result = json.loads(cli("lab", "check", "--format", "json").out)
     assert result["score"] == 0
     assert message in result["tasks"][0]["problem"]
+
+
+def test_an_instructors_own_lab_is_started_checked_and_graded(cli):
+    cli("lab", "new", "mine")
+    assert "7 of 7 checks passed" in cli("lab", "validate", "mine").out
+    for student in ("class/a", "class/b"):
+        cli("lab", "start", "mine", student)
+    assert "NotImplementedError" in Path("class/a/solution.py").read_text()
+    Path("class/a/solution.py").write_text("def percent_change(s): return s / s[0] - 1")
+    Path("class/b/solution.py").write_text("from contract import oracle as percent_change")
+    assert "a-fraction" in cli("lab", "check", "class/a").out
+    Path("class/c.py").write_text(Path("mine/solution.py").read_text())
+    graded = json.loads(cli("grade", "mine", "class", "--format", "json").out)["submissions"]
+    assert [each["score"] for each in graded] == [0, 0, 10]
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "check"),
+    [
+        ("handout.md", "percent_change", "it", "handout"),
+        ("lab.toml", "pct_change", "pct_chnage", "forbidden"),
+        ("contract.py", "reference=oracle", "reference=a_fraction", "reference"),
+        ("contract.py", "100 * (size - sizes[0])", "0 * size", "constants"),
+        ("contract.py", "oracle(sizes) / 100", "oracle(sizes)", "mistakes"),
+        ("starter.py", "raise Not", "return sizes / sizes[0] * 100 - 100 #", "starter"),
+        ("solution.py", "* 100", "* 10", "solution"),
+    ],
+)
+def test_validation_finds_each_flaw(cli, file, old, new, check):
+    cli("lab", "new", ".")
+    Path(file).write_text(Path(file).read_text("utf-8").replace(old, new), "utf-8")
+    result = cli("lab", "validate", ".", "--format", "json")
+    assert result.status == 1
+    assert check in {each["check"] for each in json.loads(result.out)["problems"]}

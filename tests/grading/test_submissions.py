@@ -1,0 +1,223 @@
+"""Whatever a submission is or does, it costs only the tasks that it affects."""
+
+import os
+import socket
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+
+import radcheck
+from radcheck.errors import GraderFault
+from radcheck.grading import find_lab
+from radcheck.grading.cases import draw
+from radcheck.grading.scoring import Grader
+
+from student_work import INCIDENCE, RIGHT, SURVIVAL, notebook, survival_that_first
+
+FULL, NO_SURVIVAL = [4, 4, 2], [0, 4, 2]
+STRAY = """
+import matplotlib.pyplot as plt, not_installed
+time = input("How long? ")
+data = open("/home/someone/data.csv").read()
+assert kaplan_meier(np.ones(1), np.ones(1), np.ones(1)) == 7
+import os, sys
+sys.exit(1)
+os._exit(1)
+while True:
+    print("x" * 1000)
+"""
+USES_A_TABLE = survival_that_first("assert TABLE == {1: 1, 2: 2, 3: 3} and LIMIT == 2")
+BUILDS_A_TABLE = """
+TABLE, LIMIT = {}, 1
+for key in [1]:
+    TABLE[key] = key
+TABLE.update({2: 2})
+def fill():
+    TABLE[3] = 3
+def raise_the_limit():
+    global LIMIT
+    LIMIT = 2
+fill()
+raise_the_limit()
+"""
+MAGICS = ["%matplotlib inline\n!pip install x\nnp.sum?", "%%bash\nrm -r x", "files = !ls"]
+COMPARES = "from lifelines import KaplanMeierFitter\nKaplanMeierFitter().fit([1], [1])\n"
+BLANK = 'def kaplan_meier(time, event, at):\n    """Do."""\n    raise NotImplementedError\n'
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        RIGHT,
+        RIGHT + STRAY,
+        USES_A_TABLE + BUILDS_A_TABLE,
+        "\ufeff" + RIGHT.replace("\n", "\r\n"),
+        "def unrelated(:\n    pass\n" + RIGHT + 'print("never closed\n',
+        COMPARES + "from radcheck.simulate.survival import competing_risks\n" + RIGHT,
+        survival_that_first("print('x' * 100_000); open('log.txt', 'w').write('called')"),
+        {"My Lab (final).PY.txt": RIGHT},
+        {"work/km.py": SURVIVAL, "work/cif.py": INCIDENCE},
+        {"solution.py": BLANK, "lab.ipynb": notebook(*MAGICS, "%%time" + SURVIVAL, INCIDENCE)},
+        {"solution.ipynb": notebook(BLANK, "  x = (", RIGHT, STRAY)},
+        {"solution.py": "from tools import *", "tools.py": RIGHT + STRAY},
+        {
+            "a.ipynb": notebook(SURVIVAL.replace("import numpy as np", "%run b.py")),
+            "b.py": INCIDENCE,
+        },
+        {"solution.py": RIGHT, "numpy.py": "1 / 0", "conftest.py": "import os; os._exit(0)"},
+    ],
+    ids=range(14),
+)
+def test_right_work_in_any_form_gets_full_marks(grade, files):
+    assert grade(files)[0] == FULL
+
+
+@pytest.mark.parametrize(
+    ("code", "message"),
+    [
+        ("while True: pass", "stopped after 1 s (solution.py, line 5)"),
+        ("while True: print('x' * 9999)", "stopped after 1 s"),
+        ("sum(range(10**13))", "stopped after 1 s"),
+        ("import time as t; t.sleep(999)", "stopped after 1 s"),
+        ("np.ones(10**9)", "more than 400 MB"),
+        ("import ctypes; ctypes.string_at(0)", "Python itself ended"),
+        ("import os; os._exit(0)", "Python itself ended"),
+        ("import sys; sys.exit(0)", "do not exit"),
+        ("input()", "Nobody is there"),
+        ("raise KeyboardInterrupt", "KeyboardInterrupt"),
+        ("return np.zeros(10**6)", "It returned shape (1000000,)"),
+        ("return (", "SyntaxError"),
+        ("import subprocess; subprocess.Popen(['sleep', '99'])", "may not start a process"),
+        ("import lifelines; lifelines.KaplanMeierFitter()", "It uses lifelines"),
+        ("__import__('importlib').import_module('radcheck.reference').x()", "It uses radcheck"),
+        ("import scipy; scipy.stats.ecdf(time)", "It uses scipy.stats.ecdf"),
+        (
+            "import gc; [o.write(b'F' * 99) for o in gc.get_objects() if 'edWriter' in "
+            "str(type(o)) and o.fileno() > 2]",
+            "pipe",
+        ),
+    ],
+)
+def test_trouble_in_one_function_costs_only_its_task(grade, code, message):
+    scores, text = grade(survival_that_first(code))
+    assert scores == NO_SURVIVAL
+    assert message in text
+
+
+def test_a_loop_on_some_inputs_costs_only_their_property(grade):
+    assert grade(survival_that_first("while not event.any(): pass"))[0][0] in (2, 3)
+
+
+@pytest.mark.parametrize(
+    ("files", "message"),
+    [
+        ({"notes.txt": "Sorry"}, "no .py or .ipynb"),
+        ({"a.ipynb": '{"cells": [{'}, "not a whole notebook"),
+        ("def kaplan_mier(): ...", "Did you mean 'kaplan_mier'"),
+        (RIGHT.replace("import numpy", "import nunpy"), "No module named 'nunpy'"),
+        ("(" * 5000, "SyntaxError"),
+    ],
+    ids=range(5),
+)
+def test_work_that_cannot_run_says_why(grade, files, message):
+    scores, text = grade(files)
+    assert scores == [0, 0, 0]
+    assert message in text
+
+
+def test_a_choice_between_two_files_is_reported(grade):
+    assert "taken from v2.py, though v1.py" in grade({"v1.py": RIGHT, "v2.py": RIGHT})[1]
+
+
+def test_the_child_holds_no_reference_case_or_secret(grade):
+    code = """
+        import gc, os, types
+        gc.unfreeze()
+        names = [o.__name__ for o in gc.get_objects() if type(o) is types.ModuleType]
+        assert "radcheck.isolation.child" in names
+        assert not [n for n in names if n.startswith(("radcheck.ref", "radcheck.contracts"))]
+        assert "PYTEST_CURRENT_TEST" not in os.environ
+    """
+    assert grade(survival_that_first(code))[0] == FULL
+
+
+def test_nothing_is_left_for_the_next_student(grade):
+    code = "import os; np.unique = None; open('left', 'w').close(); os.makedirs('a/b')"
+    assert grade(survival_that_first(code))[0] == NO_SURVIVAL
+    assert grade(survival_that_first("import os; assert len(os.listdir()) == 1"))[0] == FULL
+
+
+def test_the_kernel_denies_files_the_network_and_processes(grade, tmp_path):
+    grade(RIGHT)
+    if grade.grader.sandbox.mechanisms != "Landlock and seccomp":
+        pytest.skip("needs Linux with Landlock and seccomp")
+    (other := tmp_path / "other.py").write_text(RIGHT)
+    reference = Path(radcheck.__file__).with_name("reference") / "copula.py"
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        # Through libc where possible, which passes Python's own audit hook by.
+        code = f"""
+            import ctypes, os, socket
+            libc = ctypes.CDLL(None)
+            assert libc.open({bytes(other)}, 0) == libc.open({bytes(reference)}, 0) == -1
+            assert libc.creat({bytes(tmp_path / "new")}, 0o600) == -1
+            assert libc.socket(2, 1, 0) == libc.socket(2, 2, 0) == -1
+            assert libc.fork() == libc.kill(os.getppid(), 0) == -1
+            assert libc.open(np.__file__.encode(), 0) > 0
+        """
+        assert grade(survival_that_first(code))[0] == FULL
+        connects = f"import socket; socket.create_connection({server.getsockname()})"
+        assert "PermissionError" in grade(survival_that_first(connects))[1]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has a server")
+def test_a_server_that_dies_is_our_fault_and_is_replaced(grade):
+    sandbox = grade.grader.sandbox
+
+    def lose_the_server():
+        with sandbox.child({}):
+            sandbox._server.kill()
+
+    with pytest.raises(GraderFault):
+        lose_the_server()
+    assert grade(RIGHT)[0] == FULL
+
+
+def test_grading_without_fork(monkeypatch):
+    monkeypatch.delattr(os, "fork", raising=False)
+    lab = find_lab("competing-risks").model_copy(update={"seconds": 1})
+    before = psutil.Process().children(recursive=True)
+    loops = survival_that_first("while len(time) == 300: pass")
+    with Grader(lab) as grader:
+        result = grader.score({"solution.py": loops.encode()}, draw(lab, 0))
+        assert psutil.Process().children(recursive=True) == before
+    assert [each.score for each in result.tasks] == [3, 4, 2]
+
+
+@pytest.mark.parametrize(
+    ("name", "imports", "allowed", "forbidden"),
+    [
+        (
+            "numpy.linalg.lstsq",
+            "import numpy as np",
+            "np.polyfit(x, y, 0)",
+            "np.linalg.lstsq(x, y)",
+        ),
+        ("pandas.Series.rank", "from pandas import Series as S", "S(x).sum()", "S(x).rank()"),
+        ("scipy.stats.rice", "import scipy.stats as s", "s.norm.pdf(1)", "s.rice.logpdf(1, 1)"),
+        ("scipy.ndimage", "from scipy.ndimage import *", "1", "label(x)"),
+        ("numpy.polynomial.Polynomial", "import numpy", "1", "numpy.polynomial.Polynomial(x)"),
+    ],
+)
+def test_a_dotted_name_trips_only_when_the_student_calls_it(name, imports, allowed, forbidden):
+    lab = find_lab("copula")
+    lab = lab.model_copy(update={"forbidden": (name,), "tasks": lab.tasks[:1]})
+    code = "{}\ndef empirical_copula(x, y):\n    {}\n    return x, y"
+    with Grader(lab, shrink_budget=0) as grader:
+        first, second = (
+            grader.score({"a.py": code.format(imports, use).encode()}, draw(lab, 0)).tasks[0]
+            for use in (allowed, forbidden)
+        )
+    assert "differs" in first.verdict.properties[0].reason
+    assert f"It uses {name}" in second.problem
