@@ -7,7 +7,6 @@ from pathlib import Path
 from timing import RADCHECK, SHARED, process_seconds, row, table
 
 from radcheck.contracts import CONTRACT_NAMES, get_contract
-from radcheck.grading import built_in_labs, start_lab
 
 CORE = 5
 
@@ -27,19 +26,6 @@ def contracts():
         )
     slowest = max(others, key=others.get)
     row(f"slowest of the rest: {slowest}", others[slowest], "")
-
-
-def labs(folder):
-    table("Lab, solved by the references", "`radcheck lab check` (s)", "`pytest` (s)")
-    for name, lab in built_in_labs().items():
-        start_lab(name, folder / name)
-        imports = {
-            f"from {c.reference.__module__} import {c.reference.__name__} as {c.function_name}"
-            for c in (get_contract(task.contract) for task in lab.tasks)
-        }
-        (folder / name / "solution.py").write_text("\n".join(imports))
-        commands = [(RADCHECK, "lab", "check"), (sys.executable, "-m", "pytest")]
-        row(name, *(process_seconds(*each, cwd=folder / name, repeats=3) for each in commands))
 
 
 def reports(folder):
@@ -65,4 +51,3 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         reports(Path(scratch))
         contracts()
-        labs(Path(scratch))

@@ -11,7 +11,7 @@ def grade():
     """Scores files for the competing-risks lab, with a short clock."""
     lab = find_lab("competing-risks").model_copy(update={"seconds": 1})
     cases = draw(lab, 0)
-    with Grader(lab, shrink_budget=0) as grader:
+    with Grader(lab, small_enough=1000) as grader:
 
         def scores_and_text(files):
             files = {"solution.py": files} if isinstance(files, str) else files

@@ -214,7 +214,7 @@ def test_a_dotted_name_trips_only_when_the_student_calls_it(name, imports, allow
     lab = find_lab("copula")
     lab = lab.model_copy(update={"forbidden": (name,), "tasks": lab.tasks[:1]})
     code = "{}\ndef empirical_copula(x, y):\n    {}\n    return x, y"
-    with Grader(lab, shrink_budget=0) as grader:
+    with Grader(lab, small_enough=1000) as grader:
         first, second = (
             grader.score({"a.py": code.format(imports, use).encode()}, draw(lab, 0)).tasks[0]
             for use in (allowed, forbidden)

@@ -24,8 +24,8 @@ from radcheck.grading.scoring import Grader
 from radcheck.isolation.sandbox import ONE_THREAD, Files
 from radcheck.isolation.wire import read_request, send_request
 
-# The stored cases are small already, and a class would wait on 300 more for each failure.
-_SHRINK_BUDGET = 40
+# A failing input of so many values can be read as it is, and shrinking costs more than grading.
+_SMALL_ENOUGH = 30
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Brief:
 
     def grader(self) -> Grader:
         lab = load_lab(self.lab)
-        return Grader(lab, hidden=self.hidden, secret=self.secret, shrink_budget=_SHRINK_BUDGET)
+        return Grader(lab, hidden=self.hidden, secret=self.secret, small_enough=_SMALL_ENOUGH)
 
 
 def judge(grader: Grader, cases: Cases, files: Files, identities: Sequence[str]) -> Result:

@@ -18,10 +18,10 @@ NOT_WRITTEN, HALTED = "not written", "was stopped or crashed"
 
 
 def score_function(
-    lab: Lab, task: Task, cases: Cases, caller: Caller, shrink_budget: int
+    lab: Lab, task: Task, cases: Cases, caller: Caller, small_enough: float
 ) -> TaskScore:
+    """A failing input of more than `small_enough` values is shrunk, which changes no score."""
     contract = lab.contract_of(task).only(task.properties)
-    contract = replace(contract, shrink_budget=min(contract.shrink_budget, shrink_budget))
 
     @cache
     def trials_of(claim: Property) -> Sequence[Trial]:
@@ -34,6 +34,9 @@ def score_function(
             return uses_forbidden(task, outcomes[-1].why)
     if all(isinstance(each, NoAnswer) and is_blank(each) for each in outcomes):
         return not_written(task, outcomes[0])
+    failures = ([t.size[0] for t in trials_of(c) if t.mismatch] for c in contract.properties)
+    if min(next(filter(None, failures), [0])) <= small_enough:
+        contract = replace(contract, shrink_budget=0)
     verdict = reach_verdict(contract, caller, trials_of, lab.function_of(task), cases.seed)
     passed = sum(each.status is Status.PASSED for each in verdict.properties)
     mistakes = (

@@ -40,11 +40,11 @@ class Grader(ExitStack):
         *,
         hidden: Iterable[Path] = (),
         secret: str | None = None,
-        shrink_budget: int = 300,
+        small_enough: float = 0,
     ) -> None:
         """`secret` is None for a student's own check, and "" for an instructor who has none."""
         super().__init__()
-        self.lab, self._secret, self._shrink_budget = lab, secret, shrink_budget
+        self.lab, self._secret, self._small_enough = lab, secret, small_enough
         ours = [Path(__file__).parents[1], shipped("labs"), lab.folder]
         self.sandbox = self.enter_context(Sandbox(lab.forbidden, [*ours, *hidden], lab.megabytes))
 
@@ -73,7 +73,7 @@ class Grader(ExitStack):
             try:
                 if task.kind == "function":
                     caller = caller or InAChild(lab.contract_of(task), submitted)
-                    score = score_function(lab, task, cases, caller, self._shrink_budget)
+                    score = score_function(lab, task, cases, caller, self._small_enough)
                 elif task.kind == "properties":
                     order = Random(f"{cases.seed} {digest_of(files)}")
                     contract = lab.contract_of(task)

@@ -111,7 +111,7 @@ def _scores(lab: Lab, cases: Cases, tasks: list[Task], function: Function) -> It
     caller = InProcess(lab.contract_of(tasks[0]), function)
     for task in tasks:
         try:
-            yield score_function(lab, task, cases, caller, shrink_budget=0)
+            yield score_function(lab, task, cases, caller, small_enough=np.inf)
         except InputError:
             raise
         except Exception as error:
