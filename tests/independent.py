@@ -230,3 +230,9 @@ def feature_variation(phantom, clinical, left, right):
     iav = pd.DataFrame(phantom).agg(np.ptp) / (high - low)
     iwv = pd.DataFrame(left - right).abs().median() / (high - low)
     return iav, iwv, (iav**2 + iwv**2) ** 0.5
+
+
+def person_time(time, event, exposed_at):
+    after = pd.Series(time - exposed_at).clip(lower=0).fillna(0)
+    events = pd.Series(event).groupby(after > 0).sum().reindex([False, True], fill_value=0)
+    return events, [time.sum() - after.sum(), after.sum()]

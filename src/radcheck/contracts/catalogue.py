@@ -45,6 +45,7 @@ CONTRACT_NAMES = (
     "glcm",
     "mask-perturbation",
     "feature-variation",
+    "person-time",
 )
 
 
