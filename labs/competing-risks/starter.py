@@ -1,4 +1,4 @@
-"""The competing-risks lab. Read handout.md, fill in the functions, and run `pytest`."""
+"""The competing-risks lab. Read handout.md, fill in the functions, and run `radcheck lab check`."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""The leakage lab. Read handout.md, fill in the function, and run `pytest`."""
+"""The leakage lab. Read handout.md, fill in the function, and run `radcheck lab check`."""
 
 import numpy as np
 
