@@ -310,3 +310,9 @@ def tree_split(x, y):
 
 def kernel_ridge(train, y, test, gamma, penalty):
     return KernelRidge(float(penalty), kernel="rbf", gamma=float(gamma)).fit(train, y).predict(test)
+
+
+def person_time(time, event, exposed_at):
+    after = pd.Series(time - exposed_at).clip(lower=0).fillna(0)
+    events = pd.Series(event).groupby(after > 0).sum().reindex([False, True], fill_value=0)
+    return events, [time.sum() - after.sum(), after.sum()]

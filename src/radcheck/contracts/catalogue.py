@@ -59,6 +59,7 @@ CONTRACT_NAMES = (
     "nearest-neighbours",
     "tree-split",
     "kernel-ridge",
+    "person-time",
 )
 
 
