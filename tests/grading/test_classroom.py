@@ -56,7 +56,12 @@ def rows(path):
             ["sé_LATE_1_10_km-1.py", "sé_LATE_1_9_km.py", "sé_2_7_a_1.py", "LATE_anon_x7_3_b.py"],
             {
                 "anon_x7": {"b.py": "LATE_anon_x7_3_b.py"},
-                "sé_1": {"km.py": "sé_LATE_1_10_km-1.py"},
+                "sé_1": {
+                    ".uploads": "km-0.py\nkm.py\nkm-1.py",
+                    "km-0.py": "sé_LATE_1_9_km.py",
+                    "km.py": "sé_LATE_1_10_km-1.py",
+                    "km-1.py": "sé_LATE_1_10_km-1.py",
+                },
                 "sé_2": {"a_1.py": "sé_2_7_a_1.py"},
             },
         ),
@@ -115,7 +120,7 @@ def test_a_class_is_graded_reported_and_not_graded_twice(cli, tmp_path):
     assert "one-minus-kaplan-meier" in Path("out/class.html").read_text()
 
     written = {path: path.stat().st_mtime_ns for path in Path("out/results").iterdir()}
-    (tmp_path / "class/two_LATE_12_9_km-1.py").write_text(RIGHT)
+    (tmp_path / "class/two_LATE_12_9_a fix.py").write_text(RIGHT)
     assert scores(cli(*GRADE)) == scores(first) | {"two_12": 10}
     again = {path.stem for path, when in written.items() if path.stat().st_mtime_ns != when}
     assert again == {"two_12", "six_16"}
@@ -127,7 +132,7 @@ def test_a_moodle_worksheet_in_another_language_is_filled_in(cli, tmp_path, writ
     sheet = "ID;Name;Status;Bewertung;Bestwertung;Zuletzt\n"
     sheet += "Teilnehmer/in7;A B;ok;;50,00;-\nTeilnehmer/in8;C D;nein;;50,00;-\n"
     assert cli(*GRADE, "--worksheet", write("\ufeff" + sheet)).status == 0
-    assert [row[3] for row in rows("out/moodle.csv")] == ["Bewertung", "30", ""]
+    assert [row[3] for row in rows("out/moodle-worksheet.csv")] == ["Bewertung", "30", ""]
     assert "not a Moodle" in cli(*GRADE, "--worksheet", write("a,b\n1,2")).err
 
 

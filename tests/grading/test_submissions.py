@@ -3,6 +3,7 @@
 import os
 import socket
 import sys
+import textwrap
 from pathlib import Path
 
 import psutil
@@ -14,7 +15,7 @@ from radcheck.grading import find_lab
 from radcheck.grading.cases import draw
 from radcheck.grading.scoring import Grader
 
-from student_work import INCIDENCE, RIGHT, SURVIVAL, notebook, survival_that_first
+from student_work import INCIDENCE, ONE_MINUS_KM, RIGHT, SURVIVAL, notebook, survival_that_first
 
 FULL, NO_SURVIVAL = [4, 4, 2], [0, 4, 2]
 STRAY = """
@@ -67,8 +68,12 @@ BLANK = 'def kaplan_meier(time, event, at):\n    """Do."""\n    raise NotImpleme
             "b.py": INCIDENCE,
         },
         {"solution.py": RIGHT, "numpy.py": "1 / 0", "conftest.py": "import os; os._exit(0)"},
+        {"solution.py": BLANK.replace("raise", "n = 1\n    raise"), "mine.py": RIGHT},
+        {"a.ipynb": notebook(" %pylab inline", textwrap.indent(RIGHT.replace("import", "#"), " "))},
+        {"p/__init__.py": "", "p/solution.py": "from .a import *", "p/a.py": RIGHT},
+        "if __name__ == '__main__':" + textwrap.indent(RIGHT, "    "),
     ],
-    ids=range(14),
+    ids=range(18),
 )
 def test_right_work_in_any_form_gets_full_marks(grade, files):
     assert grade(files)[0] == FULL
@@ -128,7 +133,7 @@ def test_work_that_cannot_run_says_why(grade, files, message):
 
 
 def test_a_choice_between_two_files_is_reported(grade):
-    assert "taken from v2.py, though v1.py" in grade({"v1.py": RIGHT, "v2.py": RIGHT})[1]
+    assert "taken from v2.py, though v1.py" in grade({"v1.py": ONE_MINUS_KM, "v2.py": RIGHT})[1]
 
 
 def test_the_child_holds_no_reference_case_or_secret(grade):
@@ -206,6 +211,12 @@ def test_grading_without_fork(monkeypatch):
         ),
         ("pandas.Series.rank", "from pandas import Series as S", "S(x).sum()", "S(x).rank()"),
         ("scipy.stats.rice", "import scipy.stats as s", "s.norm.pdf(1)", "s.rice.logpdf(1, 1)"),
+        (
+            "scipy.stats.rankdata",
+            "from scipy import stats",
+            "stats.spearmanr(x, y)",
+            "__import__('numpy').apply_along_axis(stats.rankdata, 0, x)",
+        ),
         ("scipy.ndimage", "from scipy.ndimage import *", "1", "label(x)"),
         ("numpy.polynomial.Polynomial", "import numpy", "1", "numpy.polynomial.Polynomial(x)"),
     ],

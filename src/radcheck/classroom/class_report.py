@@ -11,6 +11,7 @@ from radcheck.classroom.gradebooks import Worksheet, canvas_csv, moodle_csv
 from radcheck.errors import some
 from radcheck.files import write_atomically
 from radcheck.findings import Finding, NotAssessed, Severity
+from radcheck.grading.function_tasks import NOT_LOADED
 from radcheck.report.formats import format_of, render
 from radcheck.report.model import About, Figures, Report
 from radcheck.report.terminal import paragraph, printable
@@ -28,8 +29,9 @@ def write_for_the_instructor(grades: ClassGrades, worksheet: Worksheet | None) -
     report = as_report(grades)
     for path in (grades.folder / name for name in ("class.html", "grades.json", "junit.xml")):
         write_atomically(path, render(report, format_of(path)) + "\n")
-    moodle = worksheet.filled(grades) if worksheet else moodle_csv(grades)
-    write_atomically(grades.folder / "moodle.csv", moodle)
+    write_atomically(grades.folder / "moodle.csv", moodle_csv(grades))
+    if worksheet:
+        write_atomically(grades.folder / "moodle-worksheet.csv", worksheet.filled(grades))
 
 
 def as_report(grades: ClassGrades) -> Report:
@@ -59,6 +61,10 @@ def _findings(grades: ClassGrades) -> Iterator[Finding]:
             message = f"{each.student.label}: {each.result.not_graded}"
             yield Finding("not-graded", Severity.ERROR, (), 1, message, "", again)
     notes = [f"{e.student.label}: {note}" for e in grades.graded for note in e.result.notes]
+    for each in grades.graded:
+        if each.result.tasks and all(NOT_LOADED in task.mistakes for task in each.result.tasks):
+            why = " ".join(each.result.tasks[0].feedback.split())
+            notes.append(f"{each.student.label} scores 0 because nothing could be run: {why}")
     if grades.ignored:
         notes.append(f"No student's work, so left out: {some(grades.ignored)}.")
     used = {each.result.confined_by for each in grades.graded} - {None}

@@ -15,7 +15,7 @@ _MOODLE = re.compile(r"(?P<name>.+?)_(?P<id>\d+)_assignsubmission_[a-z]+_?(?P<fi
 _UPLOAD = r"_(?:(?P<upload>\d+)_(?P<file>.+)|(?:text|link)\.html)"
 _CANVAS_ANONYMOUS = re.compile(rf"(?P<late>LATE_)?anon_(?P<id>[^_]+){_UPLOAD}")
 _CANVAS = re.compile(rf"(?P<name>.+?)(?P<late>_LATE|_late)?_(?P<id>\d+){_UPLOAD}")
-_NUMBER_OF_A_REUPLOAD = re.compile(r"-\d+(?=\.\w+$)")
+_NUMBER_OF_A_REUPLOAD = re.compile(r"(-\d+| ?\(\d+\))+(?=\.\w+$)")
 
 
 @dataclass(frozen=True, order=True)
@@ -38,13 +38,20 @@ class Student:
 class Submission:
     student: Student
     late: bool = False
-    uploads: list[tuple[int, Entry]] = field(default_factory=list)
+    uploads: list[Entry] = field(default_factory=list)
 
     @property
     def entries(self) -> list[Entry]:
-        """Of two uploads with one name, the later."""
-        in_order = sorted(self.uploads, key=lambda upload: upload[0])
-        return list({entry.name: entry for _, entry in in_order}.values())
+        """Canvas renames a second helpers.py to helpers-1.py, which `import helpers` must find."""
+        named: dict[PurePosixPath, Entry] = {}
+        for entry in sorted(self.uploads, key=lambda each: each.upload):
+            first = PurePosixPath(_NUMBER_OF_A_REUPLOAD.sub("", str(entry.name)))
+            if entry.upload and first != entry.name and first.suffix == ".py":
+                if displaced := named.get(first):
+                    named.setdefault(first.with_stem(f"{first.stem}-0"), displaced)
+                named[first] = entry
+            named[entry.name] = entry
+        return [replace(entry, name=name) for name, entry in named.items()]
 
 
 @dataclass(frozen=True)
@@ -113,7 +120,7 @@ def _sort_out(entries: list[Entry], folders: list[str]) -> Download:
         student = _student_of_folder(folder)
         found[student] = Submission(student)
     for entry in entries:
-        top, late, upload = entry.name.parts[0], False, 0
+        top, late = entry.name.parts[0], False
         if len(entry.name.parts) > 1:
             student, entry = _student_of_folder(top), _within_top(entry)
         elif match := _MOODLE.fullmatch(top):
@@ -123,8 +130,7 @@ def _sort_out(entries: list[Entry], folders: list[str]) -> Download:
             name = match.groupdict().get("name")
             student = Student(name, match["id"]) if name else Student(f"anon_{match['id']}")
             late, upload = bool(match["late"]), int((match["upload"] or "0")[:18])
-            file = _NUMBER_OF_A_REUPLOAD.sub("", match["file"] or top)
-            entry = replace(entry, name=PurePosixPath(file))
+            entry = replace(entry, name=PurePosixPath(match["file"] or top), upload=upload)
         elif is_source(top) or top.lower().endswith(".zip"):
             student = Student(re.sub(r"(?i)\.(py|ipynb|zip)(\.\w+)?$", "", top))
         else:
@@ -132,7 +138,7 @@ def _sort_out(entries: list[Entry], folders: list[str]) -> Download:
             continue
         submission = found.setdefault(student, Submission(student))
         submission.late |= late
-        submission.uploads.append((upload, entry))
+        submission.uploads.append(entry)
     return Download([found[student] for student in sorted(found)], sorted(ignored))
 
 

@@ -14,7 +14,7 @@ from radcheck.grading.scores import TaskScore
 from radcheck.grading.submitted import Disallowed
 from radcheck.isolation.answers import NoAnswer
 
-NOT_WRITTEN, HALTED = "not written", "was stopped or crashed"
+NOT_WRITTEN, NOT_LOADED, HALTED = "not written", "did not load", "was stopped or crashed"
 
 
 def score_function(

@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 
 from radcheck.errors import InputError
+from radcheck.isolation.loading import UPLOADS
 from radcheck.isolation.statements import is_source
 
 _MOST_ENTRIES, _MOST_SOURCES, _MOST_DATA_FILES, _DEEPEST = 20_000, 200, 50, 12
@@ -25,6 +26,8 @@ class Entry:
     name: PurePosixPath
     size: int
     read: Callable[[], bytes]
+    upload: int = 0
+    """Larger for a later upload, where that is known."""
 
 
 def is_clutter(part: str) -> bool:
@@ -51,7 +54,7 @@ def entries_in_zip(archive: zipfile.ZipFile) -> Iterator[Entry]:
 def read_files(entries: Iterable[Entry]) -> dict[str, bytes]:
     """All the code, and small data files. An `InputError` is the submission's fault."""
     try:
-        found = list(_unpacked(entries))
+        found = sorted(_unpacked(entries), key=lambda each: each.upload)
         sources = [each for each in found if is_source(each.name.name)]
         data = [e for e in found if not is_source(e.name.name) and e.size <= _LARGEST_DATA_FILE]
         if len(sources) > _MOST_SOURCES or sum(each.size for each in sources) > _MOST_BYTES:
@@ -62,6 +65,8 @@ def read_files(entries: Iterable[Entry]) -> dict[str, bytes]:
         files = {_portable(each.name): each.read() for each in data[:_MOST_DATA_FILES] + sources}
     except _DAMAGED_ZIP:
         raise InputError("A zip file is damaged or has a password.") from None
+    if len({each.upload for each in sources}) > 1:
+        files[UPLOADS] = "\n".join(_portable(each.name) for each in sources).encode()
     folders = {str(parent) for name in files for parent in PurePosixPath(name).parents}
     return {name: content for name, content in files.items() if name not in folders}
 
@@ -73,7 +78,9 @@ def _unpacked(entries: Iterable[Entry]) -> Iterator[Entry]:
         inner: Iterable[Entry] = [entry]
         if entry.name.suffix.lower() == ".zip" and (zipped := zipped + entry.size) <= _MOST_BYTES:
             members = entries_in_zip(zipfile.ZipFile(io.BytesIO(entry.read())))
-            inner = (Entry(entry.name.parent / e.name, e.size, e.read) for e in members)
+            inner = (
+                Entry(entry.name.parent / e.name, e.size, e.read, entry.upload) for e in members
+            )
         for each in inner:
             if (count := count + 1) > _MOST_ENTRIES:
                 raise InputError(f"There are more than {_MOST_ENTRIES} files.")

@@ -15,7 +15,7 @@ from radcheck.files import shipped
 from radcheck.findings import Location
 from radcheck.grading.audit_tasks import TICKET_NAME, read_ticket, score_claims
 from radcheck.grading.cases import Cases, draw
-from radcheck.grading.function_tasks import HALTED, score_function, uses_forbidden
+from radcheck.grading.function_tasks import HALTED, NOT_LOADED, score_function, uses_forbidden
 from radcheck.grading.handed_in import entries_in_folder, read_files
 from radcheck.grading.lab import Lab, Task, load_lab
 from radcheck.grading.property_tasks import score_properties
@@ -81,7 +81,7 @@ class Grader(ExitStack):
                 else:
                     score = score_claims(task, submitted, *cohort)
             except NotLoaded as error:
-                score = TaskScore(task, problem=str(error), mistakes=("did not load",))
+                score = TaskScore(task, problem=str(error), mistakes=(NOT_LOADED,))
             except Halted as error:
                 score = TaskScore(task, problem=str(error), mistakes=(HALTED,))
             except Forbidden as error:
@@ -122,7 +122,7 @@ def _within(folder: Path, place: Location) -> Location:
 
 
 def zero(lab: Lab, problem: str) -> LabScore:
-    scores = (TaskScore(task, problem=problem, mistakes=("did not load",)) for task in lab.tasks)
+    scores = (TaskScore(task, problem=problem, mistakes=(NOT_LOADED,)) for task in lab.tasks)
     return LabScore(lab, tuple(scores))
 
 

@@ -77,6 +77,7 @@ class Submitted(ExitStack):
         except (Halted, Forbidden) as error:
             self._problem = f"The code outside {self.name} did not finish. {error}"
         if self._problem:
+            self._problem, self.remarks = " ".join([self._problem, *self.remarks]), ()
             self.close()
             raise NotLoaded(self._problem)
         self._child = child

@@ -16,7 +16,7 @@ from radcheck.errors import InputError
 from radcheck.files import describe
 from radcheck.grading.audit_tasks import TICKET_NAME
 from radcheck.grading.cases import Cases, draw
-from radcheck.grading.function_tasks import score_function
+from radcheck.grading.function_tasks import NOT_LOADED, score_function
 from radcheck.grading.lab import HANDOUT, SOLUTION, STARTER, Lab, Task
 from radcheck.grading.scores import TaskScore
 from radcheck.grading.scoring import LOCAL_SEED, Grader
@@ -75,7 +75,7 @@ def validate_lab(lab: Lab, solution: Path | None = None) -> Validation:
         problems["starter"] = [
             f"{each.task.name}: {each.problem or 'it earns marks.'}"
             for each in grade(SOLUTION, read_part(lab, STARTER))
-            if each.share or "did not load" in each.mistakes
+            if each.share or NOT_LOADED in each.mistakes
         ]
         if solution or (lab.folder / SOLUTION).exists():
             path = (solution or lab.folder / SOLUTION).resolve()

@@ -15,6 +15,9 @@ from radcheck.files import describe
 from radcheck.isolation.relevance import bound_by, relevant
 from radcheck.isolation.statements import Statement, Unreadable, is_source, read_statements
 
+UPLOADS = ".uploads"
+"""Lists files from the earliest upload to the latest, where that is known."""
+
 Parsed = Sequence[Statement | Unreadable]
 
 
@@ -41,11 +44,15 @@ class Work:
             sys.path.append(folder)
             helpers: Any = lambda _, file: _Helper(self, Path(file))  # noqa: E731
             sys.path_importer_cache[folder] = FileFinder(folder, (helpers, [".py", ".ipynb"]))
-        last = [each for each in parsed if name in _binds(each)][-1:]
-        if last and isinstance(last[0], Unreadable):
-            raise InputError(f"{name} could not be read. {last[0].problem}")
+        binding = [each for each in parsed if name in _binds(each)]
+        if isinstance(last := binding and binding[-1], Unreadable):
+            raise InputError(f"{name} could not be read. {last.problem}")
         module = sys.modules["_submission"] = ModuleType("_submission")
         module.__file__ = str(path.resolve())
+        # As a package too, for `from .helper import x`.
+        module.__path__, module.__package__ = [str(path.resolve().parent)], module.__name__
+        if isinstance(getattr(last, "node", None), ast.If) and len(binding) == 1:
+            module.__name__ = "__main__"
         self.run(parsed, [name], module)
         if name not in vars(module):
             raise InputError(f"{self.file} ran without defining {name}.")
@@ -73,22 +80,38 @@ class Work:
         if not files:
             raise InputError("There is no .py or .ipynb file to grade.")
 
-        def rank(path: Path) -> tuple[bool, _Claim, int]:
-            claim = _claim(files[path], name)
-            is_named = path.name.lower().partition(".")[0] == "solution"
-            return is_named and claim in (_Claim.IMPORTS, _Claim.DEFINES), claim, -len(path.parts)
+        claims = {path: _claim(parsed, name) for path, parsed in files.items()}
+        uploads = Path(UPLOADS).read_text("utf-8").split("\n") if Path(UPLOADS).exists() else []
+        order = {file: position for position, file in enumerate(uploads)}
 
-        ranks = {path: rank(path) for path in files}
-        *others, best = [path for path in files if ranks[path] == max(ranks.values())]
-        if ranks[best][1] is _Claim.NONE:
+        def rank(path: Path) -> tuple[object, ...]:
+            is_named = path.name.lower().partition(".")[0] == "solution"
+            answers = claims[path] is _Claim.DEFINES or (
+                is_named and claims[path] is _Claim.IMPORTS
+            )
+            upload = order.get(path.as_posix(), -1)
+            return (
+                answers,
+                upload * answers,
+                is_named and answers,
+                claims[path],
+                -len(path.parts),
+                path,
+            )
+
+        if claims[best := max(files, key=rank)] is _Claim.NONE:
             everything = [each for parsed in files.values() for each in parsed]
             self.skipped += [each.problem for each in everything if isinstance(each, Unreadable)]
             nodes = [each.node for each in everything if isinstance(each, Statement)]
             defined = [node.name for node in nodes if isinstance(node, ast.FunctionDef)]
             raise InputError(f"{some(files, 3)}: {unknown('function', name, defined)}")
         self.file = best.as_posix()
-        if ranks[best][1] is _Claim.DEFINES:
-            self.rivals = [each.as_posix() for each in others]
+        self.rivals = [
+            path.as_posix()
+            for path in files
+            if claims[path] is claims[best] is _Claim.DEFINES
+            and path.read_bytes() != best.read_bytes()
+        ]
         return best, files[best]
 
 
@@ -113,7 +136,7 @@ def _claim(parsed: Parsed, name: str) -> _Claim:
     match getattr(binding[-1], "node", None):
         case ast.Import() | ast.ImportFrom():
             return _Claim.IMPORTS
-        case ast.FunctionDef(body=[ast.Raise()] | [ast.Expr(ast.Constant()), ast.Raise()]):
+        case ast.FunctionDef(body=[*_, ast.Raise() as last]) if "NotImpl" in ast.dump(last):
             return _Claim.LEFT_BLANK
         case ast.Assign(value=ast.List(elts=[])):
             return _Claim.LEFT_BLANK

@@ -5,6 +5,7 @@ import __future__
 import ast
 import json
 import re
+import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +18,7 @@ _MOST_UNINDENTED_LINES = 400
 _STARTS_A_STATEMENT = re.compile(r"(?!(?:else|elif|except|finally)\b)[^\s#)\]}]")
 _CELLS_OF_PYTHON = ("time", "timeit", "capture", "prun", "writefile", "file")
 _MAGICS = {
+    r"^%pylab\b.*": "import numpy as np, numpy; from numpy import *",
     r"^(\s*)%time(?:it)?\s+(?:-\w\s*\d*\s+)*": r"\1",
     r"^%run\s+(?:-i\s+)?(?:\./)?(\w+)(?:\.py|\.ipynb)?\s*$": r"from \1 import *\n",
     r"^(\s*)(?:\w+\s*=\s*)?(?:%|!(?!=)|\?).*|^(\s*)[\w.]+\?{1,2}\s*$": r"\1\2pass\n",
@@ -39,12 +41,12 @@ class Unreadable:
 
 def is_source(name: str) -> bool:
     """Also solution.py.txt, as browsers and editors save it."""
-    return bool(re.search(r"\.(py|ipynb)(\.txt|\.json)?$", name, re.IGNORECASE))
+    return bool(re.search(r"\.(py|ipynb)(\.txt|\.json)?$|(^|/)solution$", name, re.IGNORECASE))
 
 
 def read_statements(path: Path, shown: str) -> Iterator[Statement | Unreadable]:
     """`shown` is the name that tracebacks give. A notebook's also has the cell's number."""
-    text = path.read_text("utf-8-sig", "replace")
+    text = path.read_text(json.detect_encoding(path.read_bytes()), "replace")
     if ".ipynb" in path.name.lower() or re.match(r'\s*\{\s*"(cells|nbformat|metadata)"', text):
         for number, cell in _code_cells(text, shown):
             yield from _statements(cell, f"{shown}, cell {number}")
@@ -55,14 +57,15 @@ def read_statements(path: Path, shown: str) -> Iterator[Statement | Unreadable]:
 def _code_cells(text: str, shown: str) -> list[tuple[int, str]]:
     try:
         cells = [
-            (number, "".join(cell["source"]))
+            (number, textwrap.dedent("".join(cell["source"])))
             for number, cell in enumerate(json.loads(text)["cells"], 1)
             if cell["cell_type"] == "code"
         ]
     except (ValueError, LookupError, TypeError, RecursionError):
         raise InputError(f"{shown} is not a whole notebook. Save it again.") from None
     return [
-        (number, cell)
+        # Jupyter forgives a stray indent on a cell's first line.
+        (number, cell.lstrip(" "))
         for number, cell in cells
         if not (magic := re.match(r"\s*%%(\w+)", cell)) or magic[1] in _CELLS_OF_PYTHON
     ]

@@ -10,7 +10,7 @@ from functools import wraps
 from importlib.abc import Loader, MetaPathFinder
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
-from types import ModuleType
+from types import FrameType, ModuleType
 from typing import Any
 
 _HERE = str(Path(__file__).parent)
@@ -97,13 +97,26 @@ class Tripwires(MetaPathFinder, Loader):
     def _watched(self, function: Callable[..., Any], name: str) -> Callable[..., Any]:
         @wraps(function)
         def watched(*arguments: Any, **keywords: Any) -> Any:
-            # A library that is allowed may use it. The student's files have relative names.
-            caller = sys._getframe(1).f_code.co_filename
-            if not Path(caller).is_absolute() or (caller.startswith(_HERE) and caller != __file__):
+            if _is_the_students_doing(sys._getframe(1), watched, name.rpartition(".")[2]):
                 self.trip(name)
             return function(*arguments, **keywords)
 
         return watched
+
+
+def _is_the_students_doing(caller: FrameType, function: object, name: str) -> bool:
+    """A library may use it for its own ends, but not be told to, as in `frame.apply(function)`."""
+    frame: FrameType | None = caller
+    # The student's files have relative names.
+    while frame and Path(file := frame.f_code.co_filename).is_absolute():
+        if file.startswith(_HERE) and file != __file__:
+            return frame is caller
+        frame = frame.f_back
+    if frame is None or frame is caller:
+        return frame is caller
+    code = frame.f_code
+    named = (*frame.f_locals.values(), *map(frame.f_globals.get, code.co_names))
+    return name in (*code.co_names, *code.co_consts) or any(each is function for each in named)
 
 
 def _is_loaded(parts: list[str]) -> bool:
