@@ -4,16 +4,12 @@ Usage: python benchmarks/grading_peers.py [PYTHON_THAT_HAS_OTTER_AND_NBGRADER]
 """
 
 import json
-import os
-import resource
 import sys
 import tempfile
-import time
 from itertools import cycle, islice
 from pathlib import Path
 
-import psutil
-from timing import ONE_THREAD, RADCHECK, process_seconds, row, table
+from timing import RADCHECK, measure, process_seconds, row, table
 
 from radcheck.grading import built_in_labs, find_lab, start_lab
 from radcheck.grading.cases import claims_of, draw
@@ -55,28 +51,6 @@ def write(path, text):
 
 def students(count):
     return [(f"s{n}", f"# {n}\n{code}") for n, code in enumerate(islice(cycle(CLASS), count))]
-
-
-def measure(command, folder):
-    """Seconds of CPU and on the wall, and the peak memory of all its processes in MB."""
-    before, began, peak = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter(), 0
-    path = f"{Path(command[0]).parent}{os.pathsep}{os.environ['PATH']}"
-    environment = os.environ | ONE_THREAD | {"PATH": path}
-    with tempfile.TemporaryFile() as log:
-        process = psutil.Popen(command, cwd=folder, env=environment, stdout=log, stderr=log)
-        while process.poll() is None:
-            try:
-                peak = max(
-                    peak, sum(p.memory_info().rss for p in [process, *process.children(True)])
-                )
-            except psutil.Error:
-                continue
-            time.sleep(0.1)
-        if process.returncode:
-            log.seek(0)
-            raise SystemExit(log.read().decode())
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return sum(after[:2]) - sum(before[:2]), time.perf_counter() - began, peak >> 20
 
 
 def with_radcheck(folder, count):

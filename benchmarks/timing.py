@@ -2,11 +2,15 @@
 
 import os
 import platform
+import resource
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
+
+import psutil
 
 SHARED = Path(__file__).parents[2] / "shared"
 RADCHECK = Path(sys.executable).with_name("radcheck")
@@ -35,6 +39,28 @@ def process_seconds(*command, cwd=None, repeats=5):
             raise SystemExit(done.stderr.decode())
 
     return seconds(job, repeats)
+
+
+def measure(command, folder):
+    """Seconds of CPU and on the wall, and the peak memory of all its processes in MB."""
+    before, began, peak = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter(), 0
+    path = f"{Path(command[0]).parent}{os.pathsep}{os.environ['PATH']}"
+    environment = os.environ | ONE_THREAD | {"PATH": path}
+    with tempfile.TemporaryFile() as log:
+        process = psutil.Popen(command, cwd=folder, env=environment, stdout=log, stderr=log)
+        while process.poll() is None:
+            try:
+                peak = max(
+                    peak, sum(p.memory_info().rss for p in [process, *process.children(True)])
+                )
+            except psutil.Error:
+                continue
+            time.sleep(0.1)
+        if process.returncode not in (0, 1):
+            log.seek(0)
+            raise SystemExit(log.read().decode())
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return sum(after[:2]) - sum(before[:2]), time.perf_counter() - began, peak >> 20
 
 
 def table(*headings):

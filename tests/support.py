@@ -1,9 +1,12 @@
 """Helpers that tests import."""
 
+import io
 import json
 import os
 import subprocess
 import sys
+import warnings
+from contextlib import contextmanager, redirect_stdout, suppress
 from functools import cache
 from pathlib import Path
 
@@ -73,3 +76,27 @@ def save_nifti(path, values, spacing=(1, 1, 1), *, affine=None, unit="mm", order
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(gzip.compress(raw) if path.suffix.lower() == ".gz" else raw)
     return path
+
+
+def trace_here(script, **columns):
+    """As `radcheck trace`, without the cost of a new process. Returns what it printed too."""
+    from radcheck.trace.executing import execute
+    from radcheck.trace.hooks import Hooks
+    from radcheck.trace.judging import judge
+    from radcheck.trace.run import Run
+
+    with as_a_script() as printed, Hooks(run := Run(**columns)) as hooks:
+        execute(Path(script), [], hooks, set())
+    return judge(run, str(script)), printed.getvalue()
+
+
+@contextmanager
+def as_a_script():
+    with pytest.MonkeyPatch.context() as patch, warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        patch.setitem(sys.modules, "__main__", sys.modules["__main__"])
+        patch.setattr(sys, "argv", sys.argv)
+        patch.setattr(sys, "path", list(sys.path))
+        patch.chdir(".")
+        with redirect_stdout(io.StringIO()) as printed, suppress(SystemExit):
+            yield printed

@@ -5,6 +5,7 @@ import pkgutil
 import re
 import shlex
 from importlib import import_module
+from pathlib import Path
 
 import pytest
 
@@ -23,9 +24,11 @@ PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
 )
 def test_a_pages_examples(page, cli):
     names = {}
-    for language, block in BLOCK.findall(page.read_text("utf-8")):
+    for number, (language, block) in enumerate(BLOCK.findall(page.read_text("utf-8"))):
         if language == "python":
-            exec(block, names)
+            # From a file, since tracing a block reads its source.
+            Path(file := f"example_{number}.py").write_text(block, "utf-8")
+            exec(compile(block, Path(file).resolve(), "exec"), names)
             for name in [name for name in names if name.startswith("test_")]:
                 names.pop(name)()
             continue

@@ -11,6 +11,7 @@ from radcheck.contracts import Contract, Status, Verdict, get_contract, verify
 from radcheck.errors import AuditFailure, ContractFailure, InputError, NotRepeatable, unknown
 from radcheck.findings import AuditResult, Severity
 from radcheck.report.verdicts import verdict_text
+from radcheck.trace.result import TraceResult
 
 __tracebackhide__ = True
 Result = TypeVar("Result")
@@ -66,7 +67,8 @@ def assert_no_leakage(
 ) -> None:
     """Fail if held-out rows reach a scikit-learn estimator when it is cross-validated on X and y.
 
-    What was done to X beforehand is out of sight, apart from scaling over all its rows.
+    What was done to X beforehand is out of sight, apart from scaling over all its rows. To see
+    that too, use `assert_trace_passes`.
     """
     import numpy as np
     import pandas as pd
@@ -88,6 +90,28 @@ def assert_no_leakage(
     _judge(result, Severity.ERROR, ())
     if isinstance(X, pd.DataFrame | np.ndarray) and X.ndim == 2:
         assert_audit_passes(pd.DataFrame(X), select="prescaled", fail_on="warning")
+
+
+def assert_trace_passes(
+    analysis: str | Path | Callable[[], object], *, fail_on: str = "error", **settings: Any
+) -> TraceResult:
+    """Fail if a script, a notebook or a function of no arguments leaks, or cannot be assessed.
+
+    The other arguments are those of `trace`. A function runs in this process, and takes only `id`
+    and `time`.
+    """
+    from radcheck.trace import trace
+    from radcheck.trace.blocks import trace_function
+
+    if fail_on not in list(Severity):
+        raise unknown("severity", fail_on, Severity)
+    run: Any = trace_function if callable(analysis) else trace
+    result: TraceResult = _without_our_frames(partial(run, analysis, **settings))
+    if result.failure:
+        raise AuditFailure(result.failure)
+    # The rules that need no named column must all have run.
+    _judge(result, Severity(fail_on), ["leak-preprocessing"])
+    return result
 
 
 def _judge(result: AuditResult, fail_on: Severity, require: tuple[str, ...] | list[str]) -> None:

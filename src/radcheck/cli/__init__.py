@@ -5,7 +5,18 @@ import sys
 
 import typer
 
-from radcheck.cli import auditing, checking, data, demo, grading, imaging, labs, ranking, studies
+from radcheck.cli import (
+    auditing,
+    checking,
+    data,
+    demo,
+    grading,
+    imaging,
+    labs,
+    ranking,
+    studies,
+    tracing,
+)
 from radcheck.errors import GraderFault, InputError
 from radcheck.report.terminal import printable
 
@@ -22,6 +33,7 @@ app = typer.Typer(
 )
 for command in (demo.demo, auditing.audit, auditing.init, checking.verify, checking.explain):
     app.command()(command)
+app.command()(tracing.trace)
 app.command()(imaging.features)
 app.command()(ranking.robustness)
 app.command()(grading.grade)

@@ -51,15 +51,18 @@ def explain(
     from radcheck.audit.accepting import STALE
     from radcheck.audit.run import all_rules
     from radcheck.contracts import CONTRACT_NAMES, get_contract
-    from radcheck.report.explanations import contract_text, rule_text
+    from radcheck.report.explanations import contract_text, leak_text, rule_text
+    from radcheck.trace.rules import LEAKS
 
     known = all_rules(rules or ()) | {STALE.id: STALE}
     if name is None:
-        print("Rules", *known, sep="\n  ")
+        print("Rules", *known, *LEAKS, sep="\n  ")
         print("Contracts", *CONTRACT_NAMES, sep="\n  ")
     elif name in known:
         print(rule_text(known[name]))
+    elif name in LEAKS:
+        print(leak_text(name))
     elif name in CONTRACT_NAMES:
         print(contract_text(get_contract(name)))
     else:
-        raise unknown("rule or contract", name, [*known, *CONTRACT_NAMES])
+        raise unknown("rule or contract", name, [*known, *LEAKS, *CONTRACT_NAMES])

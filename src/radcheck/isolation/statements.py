@@ -44,17 +44,32 @@ def is_source(name: str) -> bool:
     return bool(re.search(r"\.(py|ipynb)(\.txt|\.json)?$|(^|/)solution$", name, re.IGNORECASE))
 
 
+def read_source(path: Path) -> str:
+    return path.read_text(json.detect_encoding(path.read_bytes()), "replace")
+
+
+def is_notebook(path: Path, text: str) -> bool:
+    looks_like_one = re.match(r'\s*\{\s*"(cells|nbformat|metadata)"', text)
+    return ".ipynb" in path.name.lower() or bool(looks_like_one)
+
+
 def read_statements(path: Path, shown: str) -> Iterator[Statement | Unreadable]:
     """`shown` is the name that tracebacks give. A notebook's also has the cell's number."""
-    text = path.read_text(json.detect_encoding(path.read_bytes()), "replace")
-    if ".ipynb" in path.name.lower() or re.match(r'\s*\{\s*"(cells|nbformat|metadata)"', text):
-        for number, cell in _code_cells(text, shown):
+    if is_notebook(path, text := read_source(path)):
+        for number, cell in code_cells(text, shown):
             yield from _statements(cell, f"{shown}, cell {number}")
     else:
         yield from _statements(text, shown)
 
 
-def _code_cells(text: str, shown: str) -> list[tuple[int, str]]:
+def without_magics(cell: str) -> str:
+    """Only where it is not Python as it stands, since a line may begin with `%` or `!=`."""
+    lines = cell.splitlines(keepends=True)
+    is_python = not isinstance(_compiled(lines, 0, ""), SyntaxError)
+    return cell if is_python else "".join(map(_without_magic, lines))
+
+
+def code_cells(text: str, shown: str) -> list[tuple[int, str]]:
     try:
         cells = [
             (number, textwrap.dedent("".join(cell["source"])))

@@ -32,6 +32,7 @@ def report_of(result: object) -> Report:
 
     modules = {
         "AuditResult": "audits",
+        "TraceResult": "traces",
         "Verdict": "verdicts",
         "LabScore": "scores",
         "Validation": "validations",

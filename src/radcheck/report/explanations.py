@@ -8,6 +8,7 @@ from radcheck.audit.rule import Rule
 from radcheck.contracts import Contract, options_of
 from radcheck.files import shipped
 from radcheck.report.terminal import paragraph
+from radcheck.trace import rules as leaks
 
 EXAMPLE_SETUP = """\
 import numpy as np
@@ -46,6 +47,16 @@ def rule_text(rule: Rule) -> str:
     if (example := shipped("fixtures") / f"{rule.id}.toml").exists():
         lines += ["", "A synthetic file that shows it", f"  radcheck audit --study {example}"]
     return "\n".join(lines)
+
+
+def leak_text(rule: str) -> str:
+    leak = leaks.LEAKS[rule]
+    parts = {"Finds:  ": leak.finds, "Effect: ": leak.consequence, "Repair: ": leak.fix}
+    script = (
+        f"{leaks.EXAMPLE_SETUP}\n\n# This leaks\n{leak.example}\n\n# In its place\n{leak.repair}"
+    )
+    lines = [f"{rule} (radcheck trace)", *(paragraph(text, lead) for lead, text in parts.items())]
+    return "\n".join([*lines, "", "An example", textwrap.indent(script, "  ")])
 
 
 def rules_page(rules: Iterable[Rule]) -> str:

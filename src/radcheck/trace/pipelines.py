@@ -25,27 +25,17 @@ from radcheck.errors import InputError
 from radcheck.findings import AuditResult, Finding, NotAssessed, Severity
 from radcheck.reference.arrays import Floats, Integers
 from radcheck.reference.copula import average_ranks
+from radcheck.trace.rules import LEAKS
 
 _BATCHES = 16
 _BEYOND_CHANCE = 4.5
 """In standard errors. A model fitted to noise passes it about once in 100,000 runs."""
 
-_TEXTS = {
-    "leak-preprocessing": (
-        "A step that learns from held-out rows.",
-        "Those rows help to transform themselves, which a new patient cannot do.",
-        "Learn every statistic in `fit`, and give cross-validation the step unfitted.",
-    ),
-    "leak-selection": (
-        "A step that has seen the held-out labels.",
-        "The score is too high, and can be high when there is nothing to learn.",
-        "Use only the `y` that is passed to `fit`, and give cross-validation the step unfitted.",
-    ),
-    "leak-overlap": (
-        "Rows, or patients, on both sides of a fold.",
-        "The model is tested on what it has learned.",
-        "Split by patient, as GroupKFold or StratifiedGroupKFold does.",
-    ),
+_UNFITTED = "and give cross-validation the step unfitted."
+_REPAIRS = {
+    "leak-preprocessing": f"Learn every statistic in `fit`, {_UNFITTED}",
+    "leak-selection": f"Use only the `y` that is passed to `fit`, {_UNFITTED}",
+    "leak-overlap": LEAKS["leak-group"].fix,
 }
 
 
@@ -70,7 +60,7 @@ def probe_pipeline(
     if can_predict and not seen:
         seen += _skilled_on_noise(estimator, X, y, folds)
     findings = tuple(
-        Finding(rule, Severity.ERROR, (), count, message, *_TEXTS[rule][1:])
+        Finding(rule, Severity.ERROR, (), count, message, LEAKS[rule].consequence, _REPAIRS[rule])
         for rule, count, message in seen
     )
     skipped = () if can_predict else (NotAssessed("leak-selection", "It ends in no predictor."),)
@@ -80,9 +70,9 @@ def probe_pipeline(
         rows=X.shape[0],
         columns=X.shape[1] if X.ndim > 1 else 1,
         findings=findings,
-        passed=tuple(rule for rule in _TEXTS if rule not in done),
+        passed=tuple(rule for rule in _REPAIRS if rule not in done),
         not_assessed=skipped,
-        about={rule: (texts[0], ()) for rule, texts in _TEXTS.items()},
+        about={rule: (LEAKS[rule].finds, ()) for rule in _REPAIRS},
     )
 
 

@@ -1,0 +1,50 @@
+"""`radcheck trace`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from radcheck.cli.options import column_option
+from radcheck.cli.output import AlsoOption, Destinations, FormatOption, OutputOption
+from radcheck.errors import InputError
+from radcheck.findings import Severity
+
+
+def trace(
+    script: Annotated[Path, typer.Argument(help="A Python script or a notebook.")],
+    arguments: Annotated[
+        list[str] | None, typer.Argument(help="The script's own, after --.")
+    ] = None,
+    id: Annotated[str | None, column_option("Identifies a patient.")] = None,
+    time: Annotated[str | None, column_option("When a row was measured.")] = None,
+    timeout: Annotated[float | None, typer.Option(help="Stop it after so many seconds.")] = None,
+    reruns: Annotated[
+        int,
+        typer.Option(
+            help="Run it 5 or more times again with shuffled labels, side effects and all."
+        ),
+    ] = 0,
+    log: Annotated[Path | None, typer.Option(help="A new file for what the script prints.")] = None,
+    fail_on: Annotated[
+        Severity, typer.Option(case_sensitive=False, help="The least severity that exits with 1.")
+    ] = Severity.ERROR,
+    form: FormatOption = None,
+    output: OutputOption = None,
+    also: AlsoOption = None,
+) -> None:
+    """Run a script unchanged, and find where held-out rows reach a fitting decision."""
+    from radcheck.report.traces import as_report
+    from radcheck.trace import trace
+
+    destinations = Destinations(form, output, also)
+    destinations.check([script], log)
+    if log and log.is_file() and log.suffix != ".log":
+        raise InputError(f"{log} exists, and only a file named *.log is replaced.")
+    result = trace(
+        script, arguments or (), id=id, time=time, timeout=timeout, reruns=reruns, log=log
+    )
+    destinations.emit(report := as_report(result, fail_on))
+    if result.failure or not result.was_assessed:
+        raise InputError(result.failure or result.not_assessed[0].reason)
+    raise typer.Exit(int(report.fails))

@@ -1,0 +1,282 @@
+"""NumPy, SciPy, and any function without an adapter of its own.
+
+The shapes decide. A result with a row for each row given is taken to be row-wise, unless the
+function is known to look across rows. Any other result is a statistic of the rows given.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from radcheck.trace import scoring
+from radcheck.trace.content import match_rows
+from radcheck.trace.model import (
+    NONE,
+    Influences,
+    Kind,
+    Rows,
+    Statistic,
+    has_copies,
+    of_kind,
+    positions,
+)
+from radcheck.trace.run import FEWEST_PATIENTS, Run
+from radcheck.trace.values import CONTAINERS, Call, Origin, Seen, dimensions, is_pandas, length
+
+REDUCES = {
+    *("mean", "median", "std", "var", "sum", "min", "max", "amin", "amax", "quantile", "ptp"),
+    *("percentile", "average", "mode", "prod", "skew", "kurt", "kurtosis", "sem", "iqr", "count"),
+    *("argmax", "argmin", "idxmax", "idxmin", "norm", "corr", "cov", "corrwith", "describe"),
+    *("value_counts", "bincount", "ttest_ind", "mannwhitneyu", "f_oneway", "f_classif", "chi2"),
+    *("f_regression", "mutual_info_classif", "mutual_info_regression", "agg", "aggregate"),
+}
+SOLVES = {"lstsq", "solve", "polyfit", "curve_fit", "linregress", "minimize", "nnls", "pinv", "inv"}
+# Each with the axis along which it works by default. None is all values together.
+_ACROSS_ROWS: dict[str, int | None] = {
+    **dict.fromkeys(("zscore", "gzscore", "scale", "minmax_scale", "maxabs_scale", "rank"), 0),
+    **dict.fromkeys(("robust_scale", "quantile_transform", "power_transform", "whiten"), 0),
+    **dict.fromkeys(("rankdata", "winsorize", "qcut", "svd", "svds", "randomized_svd"), None),
+    **dict.fromkeys(("boxcox", "yeojohnson", "cut", "kmeans2", "fcluster", "qr"), None),
+    **{"normalize": 1, "sort": -1, "argsort": -1, "apply_along_axis": 0, "detrend": -1},
+}
+_FIXED_BY_A_SECOND_ARGUMENT = {"boxcox": "lmbda", "yeojohnson": "lmbda"}
+_LOOKS_BOTH_WAYS = {
+    *("savgol_filter", "gaussian_filter1d", "uniform_filter1d", "median_filter", "medfilt"),
+    *("filtfilt", "sosfiltfilt", "gradient", "lowess", "hpfilter", "seasonal_decompose"),
+}
+_PRODUCTS = {"MatMult", "dot", "matmul"}
+_REORDERS = {"permutation", "choice", "flip", "flipud", "unique"}
+_LOOKS_UP = {"isin", "map", "replace", "fillna", "reindex", "where", "mask", "combine_first"}
+_ABOUT_GAPS = {"isna", "isnull", "notna", "notnull", "isnan", "isfinite"}
+
+
+def follow(run: Run, call: Call) -> Origin | None:
+    operands = call.operands
+    for each in operands:
+        if each.origin and each.origin.rows is not None and isinstance(each.value, list):
+            run.table(each)
+    data = [each for each in operands if each.origin and each.origin.rows is not None]
+    returned = NONE.union(*(each.everything for each in call.returned))
+    returned |= scoring.optimised(run, call, returned)
+    if not data:
+        influences = run.tags.influences(*operands) | returned
+        return run.summary(call.result, influences) if influences else None
+    if isinstance(call.result, tuple):
+        parts = [
+            (each, _follow(run, replace(call, result=each), data, returned)) for each in call.result
+        ]
+        for part, origin in parts:
+            if origin and (length(part) or isinstance(part, float)):
+                run.tags.set(part, origin)
+        unlike_rows = (o.influences for _, o in parts if o and (o.rows is None or o.is_summary))
+        return Origin(NONE.union(*unlike_rows))
+    return _follow(run, call, data, returned)
+
+
+def noise(run: Run, call: Call) -> Origin | None:
+    if not length(call.result):
+        return None
+    origin = run.new_source(call.result)
+    origin.is_noise = True
+    return origin
+
+
+def with_rows(run: Run, call: Call, source: Origin, rows: Rows) -> Origin:
+    """`source` with these of its rows, noting it if some now occur twice."""
+    origin = source.copy(rows=rows, axis=0)
+    if of_kind(source.influences, Kind.COPIES) or not has_copies(rows):
+        return origin
+    each, counts = np.unique(rows, return_counts=True)
+    is_everyone = len(each) == run.sources.of_row(rows[0]).size
+    if is_everyone and (
+        len(each) < FEWEST_PATIENTS or ((np.diff(rows) >= 0).all() and counts.min() > 1)
+    ):
+        # Not copies: each patient's or each site's values are spread over rows of their own.
+        origin.rows = run.sources.new_rows(len(rows))
+        origin.influences |= {Statistic(call.place, call.name, origin.rows, Kind.REPEATS)}
+        if len(each) >= FEWEST_PATIENTS and dimensions(call.result) > 1:
+            run.facts.note_repeats(call.place, rows, origin.rows)
+    else:
+        origin.influences |= {Statistic(call.place, call.name, rows, Kind.COPIES)}
+    return origin
+
+
+def _follow(run: Run, call: Call, data: list[Seen], returned: Influences) -> Origin | None:
+    result, name = call.result, call.name.removeprefix("nan")
+    size = length(result)
+    if size is not None and name in _REORDERS and data[0].has_rows and dimensions(result) == 2:
+        rows = match_rows(run, result, data[0].value, data[0].known)
+        return with_rows(run, call, data[0].known, rows)
+    if name in ("permutation", "choice") or (size is None and data[0].known.grouping):
+        return None
+    if name == "transpose" and dimensions(result) == 2 and data[0].known.axis is not None:
+        return data[0].known.copy(axis=1 - data[0].known.axis)
+    aligned = [each for each in data if _axis_in_result(call, name, each) is not None]
+    if not aligned and (of_one_row := _of_one_row(run, call, data)):
+        return of_one_row
+    if not aligned:
+        return _reduce(run, call, name, data, returned)
+
+    first = min(aligned, key=claim_to_give_the_rows)
+    origin = first.known.copy(axis=_axis_in_result(call, name, first), grouping=None, columns={})
+    assert origin.rows is not None
+    predicted = scoring.compare(call, aligned, origin)
+    influences = returned | run.tags.influences(*(e for e in call.operands if e not in aligned))
+    for each in aligned:
+        influences |= carried_over(run, predicted.get(each, each.known), first.known)
+    is_fresh = [each.known.is_noise and not each.known.influences for each in aligned]
+    if any(is_fresh) and len(aligned) > 1 and name in ("Add", "Sub"):
+        # Data are being simulated, or jittered.
+        influences = influences.difference(of_kind(influences, Kind.VALUE))
+    origin.is_noise = all(is_fresh) and not influences
+    if name not in _LOOKS_UP:
+        others = [
+            e
+            for e in data
+            if e not in aligned and not e.known.is_summary and e.known.axis is not None
+        ]
+        # A vector that multiplies a table holds weights, and not rows.
+        others = [e for e in others if name not in _PRODUCTS or dimensions(e.value) > 1]
+        influences |= {run.statistic(call.place, _said(call), e.rows) for e in others}
+    if kind := _across_rows(call, name, first):
+        influences |= {run.statistic(call.place, _said(call), origin.rows, kind)}
+        origin.is_summary |= name in ("sort", "argsort") and dimensions(result) == 1
+    origin.influences, origin.is_about_gaps = influences, name in _ABOUT_GAPS
+    return origin
+
+
+def _of_one_row(run: Run, call: Call, data: list[Seen]) -> Origin | None:
+    """Whatever is computed from a single row is still about that row."""
+    single = [each for each in data if each.known.axis is None]
+    if not single or any(each.is_data and dimensions(each.value) > 1 for each in data):
+        return None
+    origin = single[0].known.adding(run.tags.influences(*call.operands))
+    origin.axis = 0 if length(call.result) == 1 and dimensions(call.result) > 1 else None
+    origin.is_compared |= len(single) > 1 or call.name in ("Eq", "NotEq", "Sub")
+    return origin
+
+
+def _reduce(
+    run: Run, call: Call, name: str, data: list[Seen], returned: Influences
+) -> Origin | None:
+    if all(each.known.is_about_gaps for each in data) or name in (
+        "where",
+        "nonzero",
+        "flatnonzero",
+    ):
+        influences = NONE.union(*(e.known.everything for e in data if e.known.is_summary))
+        return run.summary(call.result, influences) if influences else None
+    if score := scoring.by_hand(run, call, data):
+        return run.summary(call.result, score)
+    influences = run.tags.influences(*call.operands) | returned
+    for each in data:
+        assert each.known.rows is not None
+        if not each.known.is_summary or dimensions(each.value) == 2:
+            influences |= {run.statistic(call.place, _said(call), each.rows)}
+    if name in SOLVES:
+        for seen in of_kind(influences, Kind.VALUE):
+            seen.is_learned |= seen.place == call.place
+    is_an_object = length(call.result) is None and not isinstance(call.result, CONTAINERS)
+    return Origin(influences) if is_an_object else run.summary(call.result, influences)
+
+
+def _axis_in_result(call: Call, name: str, seen: Seen) -> int | None:
+    """Along which the operand's rows lie in the result, or None if they are gone."""
+    origin = seen.known
+    shape: tuple[int, ...] = getattr(call.result, "shape", ())
+    if origin.axis is None or origin.rows is None or length(call.result) is None:
+        return None
+    count, ndim = len(origin.rows), dimensions(seen.value)
+    if name in _PRODUCTS and ndim:
+        if (
+            not (is_left := seen is (left := call.operands[0]))
+            and left.is_data
+            and dimensions(left.value) > 1
+        ):
+            return None
+        contracted = ndim - 1 if is_left else 0
+        return None if origin.axis == contracted else 0 if is_left else len(shape) - 1
+    if name in REDUCES or name in SOLVES:
+        axis = call.value(None, "axis", default=call.value(0 if call.owner else 1))
+        axes = (
+            [axis] if isinstance(axis, int) else axis if isinstance(axis, tuple) else [origin.axis]
+        )
+        is_across = not (isinstance(axis, str) and axis == "columns") and origin.axis in [
+            each % max(ndim, 1) for each in axes
+        ]
+        return None if is_across or name in SOLVES or count not in shape else shape.index(count)
+    if (
+        origin.axis < len(shape)
+        and shape[origin.axis] == count
+        and not (ndim == 1 < len(shape) and _is_a_row_vector(call, seen))
+    ):
+        return origin.axis
+    return 0 if origin.axis == 1 and shape[0] == count else None
+
+
+def _is_a_row_vector(call: Call, seen: Seen) -> bool:
+    """Broadcasting lays a vector along the columns, which matters if the table is square."""
+    return call.module == "" and dimensions(call.result) == 2
+
+
+def claim_to_give_the_rows(seen: Seen) -> tuple[Any, ...]:
+    origin = seen.known
+    assert origin.rows is not None
+    is_table = dimensions(seen.value) > 1 and seen.value.shape[1] > 1
+    spread = not is_table and bool(of_kind(origin.influences, Kind.COPIES, Kind.REPEATS))
+    oldest = origin.rows[0] if len(origin.rows) else 0
+    return origin.is_summary, spread, not is_table, not is_pandas(seen.value), oldest
+
+
+def carried_over(run: Run, source: Origin, target: Origin) -> Influences:
+    """The influences of `source`, in terms of the rows of `target` that stand beside its own."""
+    influences, old, new = source.everything, source.rows, target.rows
+    if not influences or old is None or new is None or old is new or len(old) != len(new):
+        return influences
+    if not len(old) or run.sources.of_row(old[0]) == run.sources.of_row(new[0]):
+        return influences
+    kept = set(influences)
+    for each in of_kind(influences, Kind.COPIES, Kind.REPEATS, Kind.VALUE, Kind.SELECTION):
+        where = positions(each.rows, old)
+        if each.kind in (Kind.COPIES, Kind.REPEATS):
+            kept.remove(each)
+        elif (where >= 0).any():
+            kept.remove(each)
+            kept.add(moved := replace(each, rows=np.where(where >= 0, new[where], each.rows)))
+            moved.when = each.when
+    return frozenset(kept)
+
+
+def _across_rows(call: Call, name: str, seen: Seen) -> Kind | None:
+    ndim, own = dimensions(seen.value), seen.known.axis or 0
+
+    def is_along_rows(axis: Any) -> bool:
+        return ndim < 2 or axis is None or axis in (own, own - ndim, "index")
+
+    if name in _LOOKS_BOTH_WAYS or (name == "convolve" and call.value(2, "mode") == "same"):
+        return Kind.FUTURE if is_along_rows(call.value(None, "axis", default=-1)) else None
+    if name == "roll" and isinstance(step := call.value(1, "shift"), int):
+        return (
+            (Kind.FUTURE if step < 0 else Kind.PAST)
+            if is_along_rows(call.value(2, "axis"))
+            else None
+        )
+    if name not in _ACROSS_ROWS or call.module.startswith(("scipy.special", "None")):
+        return None
+    if name == "cut" and not isinstance(call.value(1, "bins"), int):
+        return None
+    if name in _FIXED_BY_A_SECOND_ARGUMENT and call.value(1, "lmbda") is not None:
+        return None
+    position = 1 if name in ("zscore", "apply_along_axis") else None
+    return (
+        Kind.VALUE
+        if is_along_rows(call.value(position, "axis", default=_ACROSS_ROWS[name]))
+        else None
+    )
+
+
+def _said(call: Call) -> str:
+    return call.name if call.module else "a product" if call.name == "MatMult" else "an expression"

@@ -1,0 +1,208 @@
+"""One model of rows, statistics, fits, scores and choices, whichever library made them.
+
+Every row of data gets a number when it is first seen. A value then carries the numbers of its rows,
+and its *influences*: the steps that looked across rows on the way to it.
+"""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from functools import cached_property
+from itertools import count
+from typing import Any, NamedTuple, TypeAlias, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Rows: TypeAlias = NDArray[np.int64]
+NO_ROWS: Rows = np.empty(0, np.int64)
+T = TypeVar("T")
+
+_clock = count()
+
+
+class Place(NamedTuple):
+    file: str
+    line: int
+    cell: int = 0
+
+    def __str__(self) -> str:
+        return f"line {self.line}" + (f" of cell {self.cell}" if self.cell else "")
+
+
+class Kind(Enum):
+    """How a statistic reached the model."""
+
+    VALUE = auto()
+    SELECTION = auto()
+    SETTING = auto()
+    COPIES = auto()
+    REPEATS = auto()
+    """Copies of every row alike, as when patients' values are spread over their visits."""
+    SYNTHETIC = auto()
+    FUTURE = auto()
+    PAST = auto()
+    UP_TO_NOW = auto()
+    """A window that includes the row's own value."""
+    SPLIT = auto()
+
+
+@dataclass(eq=False)
+class Influence:
+    place: Place
+    what: str
+    rows: Rows
+    """Those that it saw."""
+    when: int = field(default_factory=lambda: next(_clock), init=False)
+
+
+Influences: TypeAlias = frozenset[Influence]
+NONE: Influences = frozenset()
+
+
+@dataclass(eq=False)
+class Statistic(Influence):
+    kind: Kind = Kind.VALUE
+    groups: Rows | None = None
+    """Each row's group, if it was taken within groups."""
+    column: object = None
+    """That it was taken of or, within groups, that it was grouped by."""
+    is_learned: bool = False
+    """It came from fitting a model."""
+    source: Influence | None = None
+    """If it only says how another influence was applied."""
+
+
+@dataclass(eq=False)
+class Fit(Influence):
+    inputs: Influences = NONE
+    settings: str = ""
+    is_known: bool = True
+    columns: frozenset[Any] | None = None
+    """Those that it uses, if it was given a table with others."""
+    outcome: object = None
+    labels: NDArray[Any] | None = None
+    content: NDArray[np.uint64] | None = None
+    """A hash of each row, where rows are too varied to be equal by chance."""
+    is_a_fold: bool = False
+    is_in_a_search: bool = False
+    search: list[Prediction] = field(default_factory=list)
+    """The folds on which it chose its own settings."""
+    search_metric: str = ""
+    choice: Choice | None = None
+
+
+@dataclass(eq=False)
+class Prediction(Influence):
+    fit: Fit | None = None
+    inputs: Influences = NONE
+    content: NDArray[np.uint64] | None = None
+
+
+@dataclass(eq=False)
+class Score(Influence):
+    predictions: tuple[Prediction, ...] = ()
+    inputs: Influences = NONE
+    """What was applied to the predictions, such as a cut-off."""
+    is_plain: bool = True
+    """False if it is only a summary of some rows, which may or may not be meant as a score."""
+    is_shown: bool = False
+    value: float | None = None
+
+
+@dataclass(eq=False)
+class Choice(Influence):
+    among: frozenset[Score] = frozenset()
+    rule: str = ""
+    """Set where the call itself tells."""
+    is_shown: bool = False
+
+
+@dataclass(eq=False)
+class Ranking(Influence):
+    """Scores that were sorted. Taking the first or the last is a choice."""
+
+    among: frozenset[Score] = frozenset()
+
+
+@dataclass(eq=False)
+class Evaluation:
+    """One model's part in a score."""
+
+    score: Score
+    prediction: Prediction
+    fit: Fit
+    rows: Rows
+
+    @cached_property
+    def seen_in_training(self) -> Rows:
+        return self.rows[np.isin(self.rows, self.fit.rows)]
+
+    @property
+    def is_held_out(self) -> bool:
+        return not len(self.seen_in_training)
+
+
+class Source(NamedTuple):
+    start: int
+    size: int
+    is_lost: bool
+    """It was made from other rows, in a way that was not followed."""
+    was_seen_made: bool
+
+
+class Sources:
+    def __init__(self) -> None:
+        self._all = [Source(0, 0, False, True)]
+
+    def new_rows(self, size: int, *, is_lost: bool = False, was_seen_made: bool = True) -> Rows:
+        start = self._all[-1].start + self._all[-1].size
+        self._all.append(Source(start, size, is_lost, was_seen_made))
+        return np.arange(start, start + size, dtype=np.int64)
+
+    def of_row(self, row: int) -> Source:
+        return self._all[bisect_right(self._all, row, key=lambda source: source.start) - 1]
+
+    def of(self, rows: Rows) -> set[Source]:
+        found, rows, at = set(), np.sort(rows[rows >= 0]), 0
+        while at < len(rows):
+            found.add(source := self.of_row(rows[at]))
+            at = int(np.searchsorted(rows, source.start + source.size))
+        return found
+
+
+def only(kind: type[T], influences: Influences) -> list[T]:
+    """In the order in which they were made."""
+    return [each for each in sorted(influences, key=lambda e: e.when) if isinstance(each, kind)]
+
+
+def of_kind(influences: Influences, *kinds: Kind) -> list[Statistic]:
+    return [each for each in only(Statistic, influences) if each.kind in kinds]
+
+
+def overlap(first: Rows, second: Rows) -> bool:
+    if not len(first) or not len(second):
+        return False
+    apart = first.max() < second.min() or second.max() < first.min()
+    return not apart and bool(np.isin(first, second).any())
+
+
+def distinct(rows: Rows) -> Rows:
+    ordered = np.sort(rows)
+    return np.asarray(ordered[np.diff(ordered, prepend=-1) != 0])
+
+
+def has_copies(rows: Rows) -> bool:
+    known = rows[rows >= 0]
+    return len(distinct(known)) < len(known)
+
+
+def positions(rows: Rows, among: Rows) -> Rows:
+    """Where each row first stands in `among`, or -1."""
+    if not len(among):
+        return np.full(len(rows), -1)
+    order = np.argsort(among, kind="stable")
+    nearest = order[np.minimum(np.searchsorted(among[order], rows), len(among) - 1)]
+    return np.where(among[nearest] == rows, nearest, -1)

@@ -1,0 +1,56 @@
+"""Whole scripts, whose labels were given by their writer, who never saw the tracer."""
+
+import json
+import runpy
+from pathlib import Path
+
+import pytest
+
+from radcheck.trace.rules import EXAMPLE_SETUP, LEAKS
+
+from support import as_a_script, shared, shared_json, trace_here
+
+SCRIPTS = Path(__file__).with_name("scripts")
+TRUTH = json.loads((SCRIPTS / "truth.json").read_text("utf-8"))["scripts"]
+# Settings that are tuned on one test set are both.
+ALIKE = {"leak-tuning": "leak-test-reuse"}
+NOT_ASSESSED = {"a45.py": "a forecast names no rows"}
+
+
+def flagged(result):
+    return [each for each in result.findings if each.severity != "note"]
+
+
+@pytest.mark.parametrize("name", TRUTH)
+def test_each_script(name):
+    result, _ = trace_here(SCRIPTS / name)
+    rules = {each.rule for each in flagged(result)}
+    if rule := TRUTH[name]["rule"]:
+        assert rules & {rule, ALIKE.get(rule)}, result
+    else:
+        assert not rules, result
+        assert ("leak-overlap" in result.passed) != (name in NOT_ASSESSED), result
+
+
+@pytest.mark.parametrize("name", list(TRUTH)[::6])
+def test_tracing_does_not_change_what_a_script_prints(name):
+    with as_a_script() as plain:
+        runpy.run_path(str(SCRIPTS / name), run_name="__main__")
+    assert trace_here(SCRIPTS / name)[1] == plain.getvalue() != ""
+
+
+def test_each_script_of_the_outside_set_is_judged_at_its_line():
+    for name, truth in shared_json("pipelines/truth.json")["scripts"].items():
+        result, _ = trace_here(shared(f"pipelines/{name}"))
+        found = [(each.severity, each.location.line) for each in flagged(result)]
+        assert found == [("error", truth["line"])] * truth["leaks"], name
+        assert result.was_assessed
+
+
+@pytest.mark.parametrize("rule", LEAKS)
+def test_each_rules_example_leaks_and_its_repair_does_not(rule, write):
+    leaking, _ = trace_here(write(f"{EXAMPLE_SETUP}\n{LEAKS[rule].example}", "a.py"))
+    assert {(each.rule, each.severity) for each in leaking.findings} == {(rule, "error")}
+    honest, _ = trace_here(write(f"{EXAMPLE_SETUP}\n{LEAKS[rule].repair}", "b.py"))
+    assert not honest.findings
+    assert "leak-overlap" in honest.passed
