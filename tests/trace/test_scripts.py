@@ -32,7 +32,10 @@ def test_each_script(name):
         assert ("leak-overlap" in result.passed) != (name in NOT_ASSESSED), result
 
 
-@pytest.mark.parametrize("name", list(TRUTH)[::6])
+# Threads sum in any order, so those scripts do not repeat to the last digit even untraced.
+@pytest.mark.parametrize(
+    "name", [n for n in TRUTH if "n_jobs" not in (SCRIPTS / n).read_text()][::6]
+)
 def test_tracing_does_not_change_what_a_script_prints(name):
     with as_a_script() as plain:
         runpy.run_path(str(SCRIPTS / name), run_name="__main__")

@@ -19,6 +19,7 @@ from radcheck.trace.model import (
     Kind,
     Rows,
     Statistic,
+    distinct,
     has_copies,
     of_kind,
     positions,
@@ -59,6 +60,11 @@ def follow(run: Run, call: Call) -> Origin | None:
         if each.origin and each.origin.rows is not None and isinstance(each.value, list):
             run.table(each)
     data = [each for each in operands if each.origin and each.origin.rows is not None]
+    if not data and operands and isinstance(operands[0].value, list | tuple):
+        # Several arrays given as one, as when an ensemble's predictions are averaged.
+        data = [each for each in run.tags.elements(operands[0])[:100] if each.is_data]
+        if data and all(len(each.rows) == length(call.result) for each in data):
+            return data[0].known.adding(run.tags.influences(*operands))
     returned = NONE.union(*(each.everything for each in call.returned))
     returned |= scoring.optimised(run, call, returned)
     if not data:
@@ -89,11 +95,9 @@ def with_rows(run: Run, call: Call, source: Origin, rows: Rows) -> Origin:
     origin = source.copy(rows=rows, axis=0)
     if of_kind(source.influences, Kind.COPIES) or not has_copies(rows):
         return origin
-    each, counts = np.unique(rows, return_counts=True)
+    each = distinct(rows)
     is_everyone = len(each) == run.sources.of_row(rows[0]).size
-    if is_everyone and (
-        len(each) < FEWEST_PATIENTS or ((np.diff(rows) >= 0).all() and counts.min() > 1)
-    ):
+    if is_everyone and (len(each) < FEWEST_PATIENTS or (np.diff(rows) >= 0).all()):
         # Not copies: each patient's or each site's values are spread over rows of their own.
         origin.rows = run.sources.new_rows(len(rows))
         origin.influences |= {Statistic(call.place, call.name, origin.rows, Kind.REPEATS)}
@@ -128,7 +132,7 @@ def _follow(run: Run, call: Call, data: list[Seen], returned: Influences) -> Ori
     for each in aligned:
         influences |= carried_over(run, predicted.get(each, each.known), first.known)
     is_fresh = [each.known.is_noise and not each.known.influences for each in aligned]
-    if any(is_fresh) and len(aligned) > 1 and name in ("Add", "Sub"):
+    if any(is_fresh) and len(aligned) > 1 and name == "Add":
         # Data are being simulated, or jittered.
         influences = influences.difference(of_kind(influences, Kind.VALUE))
     origin.is_noise = all(is_fresh) and not influences
@@ -236,7 +240,11 @@ def carried_over(run: Run, source: Origin, target: Origin) -> Influences:
     influences, old, new = source.everything, source.rows, target.rows
     if not influences or old is None or new is None or old is new or len(old) != len(new):
         return influences
-    if not len(old) or run.sources.of_row(old[0]) == run.sources.of_row(new[0]):
+    if (
+        source.is_summary
+        or not len(old)
+        or run.sources.of_row(old[0]) == run.sources.of_row(new[0])
+    ):
         return influences
     kept = set(influences)
     for each in of_kind(influences, Kind.COPIES, Kind.REPEATS, Kind.VALUE, Kind.SELECTION):
@@ -245,8 +253,9 @@ def carried_over(run: Run, source: Origin, target: Origin) -> Influences:
             kept.remove(each)
         elif (where >= 0).any():
             kept.remove(each)
-            kept.add(moved := replace(each, rows=np.where(where >= 0, new[where], each.rows)))
-            moved.when = each.when
+            rows = np.where(where >= 0, new[where], each.rows)
+            same = {name: getattr(each, name) for name in ("groups", "column", "is_learned")}
+            kept.add(run.statistic(each.place, each.what, rows, each.kind, **same))
     return frozenset(kept)
 
 

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property
 from itertools import count
+from operator import attrgetter
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
@@ -20,7 +21,7 @@ Rows: TypeAlias = NDArray[np.int64]
 NO_ROWS: Rows = np.empty(0, np.int64)
 T = TypeVar("T")
 
-_clock = count()
+_clock, _WHEN = count(), attrgetter("when")
 
 
 class Place(NamedTuple):
@@ -175,11 +176,12 @@ class Sources:
 
 def only(kind: type[T], influences: Influences) -> list[T]:
     """In the order in which they were made."""
-    return [each for each in sorted(influences, key=lambda e: e.when) if isinstance(each, kind)]
+    found: list[Any] = [each for each in influences if isinstance(each, kind)]
+    return sorted(found, key=_WHEN) if len(found) > 1 else found
 
 
 def of_kind(influences: Influences, *kinds: Kind) -> list[Statistic]:
-    return [each for each in only(Statistic, influences) if each.kind in kinds]
+    return [e for e in only(Statistic, influences) if e.kind in kinds] if influences else []
 
 
 def overlap(first: Rows, second: Rows) -> bool:

@@ -67,6 +67,9 @@ def follow_call(
         return _fill(run, call, call.owner, control)
     if call.name in _ABOUT_FORM and not isinstance(call.result, tuple):
         return None
+    if call.owner and isinstance(call.owner.value, str):
+        said = NONE.union(*(run.tags.influences(each) for each in call.operands))
+        return Origin(said) if said else None
     if "random" in call.module and call.name not in ("permutation", "choice"):
         return arrays.noise(run, call)
     for adapter in (scikit, estimators, scoring, stacking, tables):

@@ -96,6 +96,12 @@ def _names_bound(target: ast.expr) -> Iterator[str]:
         yield from _names_bound(each)
 
 
+def _only_counts_or_prints(node: ast.stmt) -> bool:
+    called = getattr(getattr(node, "value", None), "func", None)
+    is_print = isinstance(node, ast.Expr) and getattr(called, "id", "") == "print"
+    return is_print or isinstance(node, ast.AugAssign | ast.Pass)
+
+
 def _leaves_early(body: Sequence[ast.stmt]) -> bool:
     return isinstance(body[-1], ast.Continue | ast.Break | ast.Return)
 
@@ -131,7 +137,7 @@ class _Rewriter:
                 ]
                 return _changed(node, body=methods)
             case ast.If() | ast.While() if not _suspends(node.test):
-                picks = any(isinstance(e, ast.Assign | ast.Break | ast.Return) for e in node.body)
+                picks = not all(map(_only_counts_or_prints, node.body))
                 site, test = self._condition(node.test, picks)
                 body, orelse = self.block(node.body, site), self.block(node.orelse, site)
                 if isinstance(node, ast.If) and _leaves_early(node.body):

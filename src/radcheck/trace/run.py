@@ -32,6 +32,12 @@ from radcheck.trace.values import Origin, Seen, Tags, is_frame, length
 FEWEST_PATIENTS = 10
 
 
+def has_a_trail(influences: Influences) -> bool:
+    """Whether a leak could be missed if the rows were numbered afresh."""
+    steps = of_kind(influences, Kind.VALUE, Kind.SELECTION)
+    return any(len(each.rows) >= FEWEST_PATIENTS for each in steps)
+
+
 class Run:
     def __init__(self, id: str | None = None, time: str | None = None) -> None:
         self.tags, self.sources, self.facts = Tags(), Sources(), Facts(id, time)
@@ -72,7 +78,7 @@ class Run:
     def new_source(self, value: Any, influences: Influences = NONE, **flags: bool) -> Origin:
         """Its rows are unrelated to any so far. So are its influences, whose trail then ends."""
         size = length(value)
-        flags.setdefault("is_lost", bool(of_kind(influences, Kind.VALUE, Kind.SELECTION)))
+        flags.setdefault("is_lost", has_a_trail(influences))
         origin = Origin(influences, self.sources.new_rows(size or len(value), **flags))
         self.note_columns(value, origin)
         return origin
@@ -85,11 +91,13 @@ class Run:
         """The origin of something that is being used as data, with rows whatever it is."""
         size = length(seen.value) or (len(seen.value) if isinstance(seen.value, list) else None)
         if size is None or (seen.has_rows and len(seen.rows) == size):
-            return seen.known
+            return seen.known.copy(is_summary=False) if seen.known.is_summary else seen.known
         if isinstance(seen.value, list):
             seen.origin = self.from_elements(seen, seen.value)
         else:
-            seen.origin = self.new_source(seen.value, self.tags.influences(seen), is_lost=True)
+            seen.origin = self.new_source(
+                seen.value, self.tags.influences(seen), was_seen_made=False
+            )
         self.tags.set(seen.value, seen.origin)
         return seen.origin
 
@@ -124,4 +132,4 @@ class Run:
                 if length(table)
                 else self.new_source(table, influences)
             )
-        return self.new_source(table, influences, is_lost=own.is_lost)
+        return self.new_source(table, influences, was_seen_made=not own.is_lost)

@@ -123,7 +123,11 @@ def compare(call: Call, aligned: list[Seen], result: Origin) -> dict[Seen, Origi
         or not any(e.known.everything for e in aligned)
     ):
         return {}
-    made = {each: as_prediction(call.place, each) for each in aligned if call.name in _COMPARES}
+    # A step of an iterative fit, on a vector of weights that began as zeros, predicts nothing.
+    is_a_step = any(each.known.is_summary for each in aligned)
+    result.is_summary |= is_a_step and any(each.known.is_blank for each in aligned)
+    compares = call.name in _COMPARES and not is_a_step
+    made = {each: as_prediction(call.place, each) for each in aligned if compares}
     kinds = {bool(only(Prediction, made.get(each, each.known).influences)) for each in aligned}
     result.is_compared |= kinds == {True, False}
     return made

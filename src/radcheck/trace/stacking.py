@@ -96,6 +96,9 @@ def _joined(run: Run, call: Call, parts: list[Seen]) -> Origin:
         # A vector with repeats is more likely a lookup, such as effect[site], than copied rows.
         is_shared = all(np.array_equal(each.rows, first.rows) for each in data)
         origin = origin if is_shared else run.new_source(result)
+    origin.is_summary = any(each.known.is_summary for each in data) and not any(
+        each.is_data and np.asarray(each.value).dtype.kind == "f" for each in data
+    )
     given = call.get(0, "data")
     names = list(given.value) if given and isinstance(given.value, dict) else [None] * len(parts)
     for name, each in zip(names, parts, strict=False):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sys
 from dataclasses import dataclass, replace
 from typing import Any
@@ -10,8 +11,18 @@ import numpy as np
 
 from radcheck.trace import arrays, scoring
 from radcheck.trace.content import match_rows
-from radcheck.trace.model import NONE, Influences, Kind, Rows, has_copies, of_kind
-from radcheck.trace.run import Run
+from radcheck.trace.model import (
+    NONE,
+    Influences,
+    Kind,
+    Prediction,
+    Rows,
+    Statistic,
+    has_copies,
+    of_kind,
+    only,
+)
+from radcheck.trace.run import Run, has_a_trail
 from radcheck.trace.values import Call, Origin, Seen, is_frame, is_pandas, length
 
 _PICKS_ROWS = {
@@ -19,6 +30,8 @@ _PICKS_ROWS = {
     *("take", "reindex", "nlargest", "nsmallest", "drop", "explode", "truncate", "xs", "filter"),
     *("get_group", "nth", "between_time"),
 }
+_RESHAPES = {"melt", "wide_to_long", "pivot", "stack", "unstack"}
+_ACCESSOR = re.compile(r"StringMethods|\w+Properties|CategoricalAccessor")
 _PICKS_COLUMNS = {"drop", "filter", "reindex"}
 _WINDOWS = {"rolling", "expanding", "ewm"}
 _STEPS = {"shift", "diff", "pct_change"}
@@ -46,9 +59,13 @@ class Grouping:
 def follow(run: Run, call: Call) -> Any:
     if call.name in ("merge", "merge_asof", "join") and call.module.startswith("pandas"):
         return _merged(run, call)
+    if call.name in _RESHAPES and call.module.startswith("pandas") and is_pandas(call.result):
+        return _reshaped(run, call)
     owner = call.owner
     if owner and owner.origin and owner.origin.grouping:
         return _of_groups(run, call, owner.origin)
+    if owner and owner.has_rows and _ACCESSOR.fullmatch(type(owner.value).__name__):
+        return owner.known.copy() if length(call.result) == len(owner.rows) else None
     if not owner or not owner.has_rows or not is_pandas(owner.value):
         if not is_frame(call.result) or not any(each.origin for each in call.operands):
             return NotImplemented
@@ -121,6 +138,9 @@ def _method(run: Run, call: Call, owner: Seen) -> Origin | None:
         if source.is_summary or (name in _PICKS_COLUMNS and is_narrower):
             origin.influences |= given if source.is_summary else run.applied(given, Kind.SELECTION)
         origin.influences |= scoring.ranked(run, call, owner)
+        if source.is_summary and call.name in ("sort_values", "nlargest", "nsmallest", "query"):
+            # Which features come first depends on the statistics in the other columns.
+            origin.influences |= frozenset(only(Statistic, source.everything))
         return origin
     if name == "assign":
         origin, returned = source.copy(), iter(call.returned)
@@ -143,6 +163,17 @@ def _method(run: Run, call: Call, owner: Seen) -> Origin | None:
     if name in ("apply", "transform") and callable(function := call.value(0, "func")):
         call = replace(call, name=getattr(function, "__name__", name), arguments=[])
     return keep_columns(run, call, arrays.follow(run, call))
+
+
+def _reshaped(run: Run, call: Call) -> Origin:
+    """The same cells in other rows. Nothing is learned, but the old rows' trail ends."""
+    source = call.operands[0]
+    influences = source.known.everything
+    if source.known.is_summary:
+        return run.summary(call.result, influences)
+    if call.name == "melt" and only(Prediction, influences):
+        return Origin(influences, np.resize(source.rows, len(call.result)))
+    return run.new_source(call.result, influences)
 
 
 def _where_there_were_gaps(source: Origin, table: Any, influences: Influences) -> Origin:
@@ -322,4 +353,4 @@ def _rows_after_merging(run: Run, call: Call, left: Seen, right: Seen) -> Rows:
             rows: Rows = merge(*tables, *rest, **options)[_ROW].fillna(-1).to_numpy(np.int64)
             if not has_copies(rows):
                 return np.where(rows < 0, run.sources.new_rows(len(rows)), rows)
-    return run.sources.new_rows(len(call.result), is_lost=bool(left.known.everything))
+    return run.sources.new_rows(len(call.result), is_lost=has_a_trail(left.known.everything))
