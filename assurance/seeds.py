@@ -1,0 +1,43 @@
+"""Look for false failures: every contract, against two right implementations, under many seeds.
+
+Usage: python assurance/seeds.py [FIRST_SEED LAST_SEED]
+"""
+
+import sys
+from functools import cache
+from pathlib import Path
+
+from radcheck.contracts import CONTRACT_NAMES, get_contract
+from radcheck.contracts.calling import InProcess
+from radcheck.contracts.drawing import draw_cases
+from radcheck.contracts.trial import run_trials
+from radcheck.contracts.verification import reach_verdict
+from radcheck.report import render
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+import independent
+
+
+def verdicts(contract, seed):
+    """As `verify` gives, but drawing the cases once for both."""
+    cases = {claim: draw_cases(claim, seed) for claim in contract.properties}
+    other = getattr(independent, contract.function_name)
+    for name, function in {"reference": contract.reference, "independent": other}.items():
+        caller = InProcess(contract, function)
+        trials = cache(lambda claim, caller=caller: run_trials(claim, cases[claim], caller))
+        yield reach_verdict(contract, caller, trials, name, seed)
+
+
+def main(first=0, last=199):
+    contracts, failures = list(map(get_contract, CONTRACT_NAMES)), 0
+    for seed in range(int(first), int(last) + 1):
+        for verdict in (each for contract in contracts for each in verdicts(contract, seed)):
+            if not verdict.passed:
+                failures += 1
+                print(render(verdict), flush=True)
+        print(f"seed {seed}: {failures} false failures so far", flush=True)
+    return failures
+
+
+if __name__ == "__main__":
+    sys.exit(bool(main(*sys.argv[1:])))
