@@ -70,7 +70,10 @@ def follow_call(
     if call.owner and isinstance(call.owner.value, str):
         said = NONE.union(*(run.tags.influences(each) for each in call.operands))
         return Origin(said) if said else None
-    if "random" in call.module and call.name not in ("permutation", "choice"):
+    if call.module.startswith(("numpy.random", "random")) and call.name not in (
+        "permutation",
+        "choice",
+    ):
         return arrays.noise(run, call)
     for adapter in (scikit, estimators, scoring, stacking, tables):
         origin: Origin | None = adapter.follow(run, call)
