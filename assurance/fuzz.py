@@ -106,7 +106,7 @@ def said(lab, *replies):
     )
 
 
-LOADED = {"problem": "", "file": "a.py", "line": "1", "rivals": "b.py", "skipped": "\u00e9"}
+LOADED = {"problem": "", "file": "a.py", "line": "1", "rivals": "b.py", "skipped": "\ud800"}
 SEEDS = {
     cells: [b'id;dose;when\n1;">= 1,5e3";01/02/2024\n2;not applicable;2024-03-04 10:00\n3;-9;NA\n'],
     nifti: [nibabel.Nifti1Image(np.ones((2, 3, 4), np.int16), np.eye(4)).to_bytes()],

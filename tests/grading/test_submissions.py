@@ -91,6 +91,7 @@ def test_right_work_in_any_form_gets_full_marks(grade, files):
         ("import os; os._exit(0)", "Python itself ended"),
         ("import sys; sys.exit(0)", "do not exit"),
         ("input()", "Nobody is there"),
+        ("raise ValueError('\\ud800')", r"ValueError: \ud800"),
         ("raise KeyboardInterrupt", "KeyboardInterrupt"),
         ("return np.zeros(10**6)", "It returned shape (1000000,)"),
         ("return (", "SyntaxError"),

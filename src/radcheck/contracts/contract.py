@@ -59,7 +59,7 @@ class Property:
     """Code that rebuilds arguments too large to print."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Mistake:
     """A short wrong implementation that people really write. Its docstring says what is wrong."""
 

@@ -2,7 +2,9 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
+from weakref import WeakKeyDictionary
 
 from radcheck.contracts.calling import Caller, InProcess
 from radcheck.contracts.contract import Contract, Mistake
@@ -13,6 +15,7 @@ from radcheck.isolation.answers import NoAnswer
 
 # Not all: a function may make a known mistake and also mishandle an edge case.
 _SHARE_TO_MATCH = 0.8
+_CALLERS = WeakKeyDictionary[Mistake, Caller]()
 
 
 def diagnose(
@@ -27,7 +30,7 @@ def diagnose(
     answered = [trial for each in trials for trial in each if trial.answered]
     matches = []
     for mistake in contract.mistakes:
-        reproduces = partial(_reproduces, InProcess(contract, mistake.function), contract.tolerance)
+        reproduces = partial(_reproduces, _caller(contract, mistake), contract.tolerance)
         if not reproduces(shown):
             continue
         if all(
@@ -40,6 +43,13 @@ def diagnose(
     votes = Counter(trial.mismatch.suspect for trial in failures if trial.mismatch)
     suspect = votes.most_common(1)[0][0]
     return Diagnosis(Mistake(suspect), same_outputs=False) if suspect else None
+
+
+def _caller(contract: Contract, mistake: Mistake) -> Caller:
+    """Kept for as long as the mistake, since a class makes it again and again on the same cases."""
+    if mistake not in _CALLERS:
+        _CALLERS[mistake] = InProcess(replace(contract, mistakes=()), mistake.function)
+    return _CALLERS[mistake]
 
 
 def _reproduces(caller: Caller, tolerance: float, trial: Trial) -> bool:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import pickle
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -43,8 +45,13 @@ def agrees_with(
 ) -> Callable[..., Property]:
     """A maker of properties which claim that, on their cases, the function equals `oracle`."""
 
+    # A class is graded on the same cases, and the oracle is the slowest part of judging them.
+    @lru_cache(maxsize=512)
+    def answer_to(stored: bytes) -> Any:
+        return oracle(*arguments(pickle.loads(stored)))
+
     def judge(case: Case, outputs: Sequence[Floats]) -> Mismatch | None:
-        answer = oracle(*arguments(case))
+        answer = answer_to(pickle.dumps(case))
         in_parts = isinstance(answer, tuple) and outputs[0].ndim == 1
         expected = np.hstack(answer) if in_parts else np.asarray(answer, dtype=float)
         if close(expected, outputs[0], tolerance):

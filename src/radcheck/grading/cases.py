@@ -66,6 +66,8 @@ def read_cases(path: Path, lab: Lab) -> Cases:
         if stored["format"] != 1:
             raise InputError(f"{path} was written by a later radcheck. Upgrade to read it.")
         cases = Cases(stored["lab"], stored["seed"], stored["cases"])
+        if type(cases.seed) is not int:
+            raise TypeError
         if stored["sha256"] != cases.checksum:
             raise InputError(f"{path} has been edited or damaged: its checksum does not match.")
     except InputError:

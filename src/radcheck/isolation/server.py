@@ -65,7 +65,8 @@ def _fork_on_request(
 
 def _preload(libraries: Iterable[str]) -> None:
     """Off the student's clock, and once for a whole class."""
-    for name in libraries:
+    # NumPy imports these on first use, which for a small solution is most of its time.
+    for name in ("numpy.random", "numpy.ma", "resource", *libraries):
         with suppress(ImportError):
             import_module(name)
     # The collector would otherwise touch, and so copy, every page that a child inherits.

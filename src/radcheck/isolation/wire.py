@@ -10,6 +10,8 @@ from typing import IO, Any
 
 import numpy as np
 
+from radcheck.files import as_bytes
+
 MOST_BYTES = 1 << 20
 
 _HEADER = struct.Struct("<cI")
@@ -60,7 +62,7 @@ def text_in(reply: object, key: str) -> str:
     value = reply.get(key, "") if isinstance(reply, dict) else None
     if not isinstance(value, str):
         raise Garbled
-    return value[:1000]
+    return as_bytes(value[:1000]).decode()  # JSON can hold half of a character.
 
 
 def _exactly(stream: IO[bytes], size: int) -> bytes:
