@@ -76,7 +76,8 @@ up = counter(); up()
 print(Child().f(1, k=2), Child.f.__doc__, __doc__, asyncio.run(later()), up(), d, c, order)
 print(frame.query("a > @limit").shape, f"{x.sum():>{limit + 8}.1f} {b=}", 0 or [] or 1 < 2 < 3)
 print([y for row in x if row[0] for y in row[:1]], {k: v for k, v in d.items() if v})
-print(next(numbers()))
+grown = np.zeros(2); grown.resize(4); del d['z']
+print(next(numbers()), grown)
 print(sorted(name for name in globals() if not name.startswith("__")))
 '''
 
@@ -153,6 +154,7 @@ def test_a_notebook_and_a_module_beside_it(write):
 def test_a_column_can_be_named(write, option, values, rule):
     script = write(f"{EXAMPLE_SETUP}\nwho_or_when = {values}\n{HOLD_OUT}", "a.py")
     assert rule in {each.rule for each in trace_here(script)[0].not_assessed}
+    assert "named whoo" in trace_here(script, **{option: "whoo"})[0].failure
     (finding,) = trace_here(script, **{option: "who_or_when"})[0].findings
     assert (finding.rule, finding.severity) == (rule, "error")
 

@@ -57,3 +57,58 @@ def test_each_rules_example_leaks_and_its_repair_does_not(rule, write):
     honest, _ = trace_here(write(f"{EXAMPLE_SETUP}\n{LEAKS[rule].repair}", "b.py"))
     assert not honest.findings
     assert "leak-overlap" in honest.passed
+
+
+FRAME = "data = pd.DataFrame(X).add_prefix('x').assign(name='a'); X = data.drop(columns='name')\n"
+VALIDATE = "\nprint(model_selection.cross_val_score(model, X, y))"
+FITTED = "model.fit(X[train], y[train])\n"
+
+
+@pytest.mark.parametrize(
+    ("code", "expected"),
+    [
+        (FRAME + "data['twice'] = data.x0 * 2" + VALIDATE, "quiet"),
+        (
+            FRAME + "X['x0'] -= X.x0.where(X.index < 80).mean()\n"
+            "print(model.fit(X[:80], y[:80]).score(X[80:], y[80:]))",
+            "quiet",
+        ),
+        (
+            "print(model.fit(X, y, sample_weight=np.arange(120) < 80).score(X[test], y[test]))",
+            "quiet",
+        ),
+        (
+            FITTED
+            + "print(max(model.score(X[test] * (np.arange(30) != j), y[test]) for j in (0, 1)))",
+            "quiet",
+        ),
+        ("s = model_selection.cross_val_score(model, X, y); print(s.mean(), s.argmax())", "quiet"),
+        (FRAME + "for c in list(X):\n    if X[c].std() < 1: del X[c]" + VALIDATE, "leak-selection"),
+        (
+            "preprocessing.StandardScaler(copy=False).fit_transform(X)" + VALIDATE,
+            "leak-preprocessing",
+        ),
+        ("for column in X.T: column -= column.mean()" + VALIDATE, "leak-preprocessing"),
+        (
+            FITTED + "from sklearn.isotonic import IsotonicRegression as Calibration\n"
+            "risk = Calibration().fit_transform(model.decision_function(X[test]), y[test])\n"
+            "print(metrics.roc_auc_score(y[test], risk))",
+            "leak-preprocessing",
+        ),
+        (
+            "for seed in range(9):\n"
+            "    a, b = model_selection.train_test_split(np.arange(120), random_state=seed)\n"
+            "    score = model.fit(X[a], y[a]).score(X[b], y[b])\n"
+            "    if score > 0.9: break\nprint(score)",
+            "leak-test-reuse",
+        ),
+        (FRAME + "X = X.eval('x0 = x0 - x0.mean()')" + VALIDATE, "not assessed"),
+    ],
+    ids=range(11),
+)
+def test_an_idiom(write, code, expected):
+    result, _ = trace_here(write(f"{EXAMPLE_SETUP}\n{code}", "a.py"))
+    outcome = {each.rule for each in result.findings} or {
+        "quiet" if result.passed else "not assessed"
+    }
+    assert outcome == {expected}

@@ -63,10 +63,14 @@ def read_statements(path: Path, shown: str) -> Iterator[Statement | Unreadable]:
 
 
 def without_magics(cell: str) -> str:
-    """Only where it is not Python as it stands, since a line may begin with `%` or `!=`."""
+    """Only the lines at which Python stops, since one within brackets may begin with `%`."""
     lines = cell.splitlines(keepends=True)
-    is_python = not isinstance(_compiled(lines, 0, ""), SyntaxError)
-    return cell if is_python else "".join(map(_without_magic, lines))
+    while isinstance(error := _compiled(lines, 0, ""), SyntaxError):
+        at = min(error.lineno or 1, len(lines)) - 1
+        if (plain := _without_magic(lines[at])) == lines[at]:
+            break
+        lines[at] = plain
+    return "".join(lines)
 
 
 def code_cells(text: str, shown: str) -> list[tuple[int, str]]:

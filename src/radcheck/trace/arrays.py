@@ -14,6 +14,7 @@ import numpy as np
 from radcheck.trace import scoring
 from radcheck.trace.content import match_rows
 from radcheck.trace.model import (
+    NO_ROWS,
     NONE,
     Influences,
     Kind,
@@ -58,6 +59,13 @@ def follow(run: Run, call: Call) -> Origin | None:
     operands = call.operands
     for each in operands:
         if each.origin and each.origin.rows is not None and isinstance(each.value, list):
+            if (
+                each.origin.is_lost
+                and len(each.value) != len(each.rows)
+                and not length(call.result)
+            ):
+                # A summary of values that were picked from rows one by one. Which, is not known.
+                return Origin(run.tags.influences(*operands) | unfollowed(run, call))
             run.table(each)
     data = [each for each in operands if each.origin and each.origin.rows is not None]
     if not data and operands and isinstance(operands[0].value, list | tuple):
@@ -80,6 +88,17 @@ def follow(run: Run, call: Call) -> Origin | None:
         unlike_rows = (o.influences for _, o in parts if o and (o.rows is None or o.is_summary))
         return Origin(NONE.union(*unlike_rows))
     return _follow(run, call, data, returned)
+
+
+def write_through(run: Run, view: Seen) -> None:
+    """Changing a view changes the array that it is a view of."""
+    base = view.value.base if isinstance(view.value, np.ndarray) else None
+    if base is not None and (whole := run.tags.get(base)) and view.origin:
+        whole.influences |= carried_over(run, view.origin, whole)
+
+
+def unfollowed(run: Run, call: Call) -> Influences:
+    return frozenset([run.statistic(call.place, call.name, NO_ROWS, Kind.UNFOLLOWED)])
 
 
 def noise(run: Run, call: Call) -> Origin | None:
@@ -179,12 +198,24 @@ def _reduce(
     for each in data:
         assert each.known.rows is not None
         if not each.known.is_summary or dimensions(each.value) == 2:
-            influences |= {run.statistic(call.place, _said(call), each.rows)}
+            influences |= {run.statistic(call.place, _said(call), _with_a_value(each))}
     if name in SOLVES:
         for seen in of_kind(influences, Kind.VALUE):
             seen.is_learned |= seen.place == call.place
     is_an_object = length(call.result) is None and not isinstance(call.result, CONTAINERS)
     return Origin(influences) if is_an_object else run.summary(call.result, influences)
+
+
+def _with_a_value(seen: Seen) -> Rows:
+    """Blanking the held-out rows keeps them out of a statistic as well as dropping them does."""
+    if (
+        dimensions(seen.value) != 1
+        or seen.value.dtype.kind != "f"
+        or len(seen.value) != len(seen.rows)
+    ):
+        return seen.rows
+    absent = np.isnan(np.asarray(seen.value, dtype=float)) | np.ma.getmask(seen.value)
+    return seen.rows[~absent] if absent.any() else seen.rows
 
 
 def _axis_in_result(call: Call, name: str, seen: Seen) -> int | None:

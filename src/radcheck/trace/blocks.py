@@ -10,6 +10,7 @@ import ast
 import ctypes
 import linecache
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -24,7 +25,7 @@ from radcheck.trace.result import TraceResult
 from radcheck.trace.rewriting import compile_traced
 from radcheck.trace.run import Run
 from radcheck.trace.scoring import show
-from radcheck.trace.values import Origin, Seen
+from radcheck.trace.values import Origin, Seen, safely
 
 
 class _Skip(BaseException):
@@ -105,7 +106,26 @@ def _block_at(frame: FrameType) -> list[ast.stmt]:
         compile(ast.Module(blocks[0].body, []), "", "exec", dont_inherit=True)
     except SyntaxError as error:
         raise InputError(f"A traced block must run to its end, but has {error.msg}.") from None
+    if name := _needs_the_real_frame(tree, blocks[0], frame):
+        raise InputError(f"A traced block cannot use {name} in this way. Move it into a function.")
     return blocks[0].body
+
+
+def _needs_the_real_frame(tree: ast.Module, block: ast.With, frame: FrameType) -> str | None:
+    """A private attribute, or a variable that is assigned here and shared with a closure."""
+    inside = list(ast.walk(block))
+    attributes = (each.attr for each in inside if isinstance(each, ast.Attribute))
+    private = [name for name in attributes if name.startswith("__") and not name.endswith("__")]
+    stored = {e.id for e in inside if isinstance(e, ast.Name) and isinstance(e.ctx, ast.Store)}
+    closures = [
+        each
+        for each in ast.walk(tree)
+        if isinstance(each, ast.Lambda | ast.FunctionDef)
+        and frame.f_code.co_firstlineno < each.lineno < block.lineno
+        and (each.end_lineno or 0) < block.lineno
+    ]
+    shared = {e.id for each in closures for e in ast.walk(each) if isinstance(e, ast.Name)}
+    return min([*private, *stored & shared & set(frame.f_code.co_cellvars)], default=None)
 
 
 def _parse(file: str, names: dict[str, Any]) -> ast.Module:
@@ -135,7 +155,7 @@ def _watching(run: Run) -> Iterator[Hooks]:
             return _functions_in(compile_traced(_parse(file, {}), file, place_of(file), hooks))
 
         def adopt(callee: Any) -> None:
-            inner = (getattr(callee, name, None) for name in ("__func__", "__wrapped__", "func"))
+            inner = (safely(callee, name) for name in ("__func__", "__wrapped__", "func"))
             members = vars(callee).values() if isinstance(callee, type) else ()
             for function in (callee, *inner, *members):
                 if isinstance(function, FunctionType) and id(code := function.__code__) not in met:
@@ -155,12 +175,15 @@ def _identity(code: CodeType) -> object:
     return code.co_qualname, code.co_firstlineno, code.co_freevars
 
 
-def _functions_in(code: CodeType) -> dict[object, CodeType]:
-    """Without lambdas, since two on one line could not be told apart."""
-    found: dict[object, CodeType] = {}
-    for each in code.co_consts:
-        if isinstance(each, CodeType):
-            found |= _functions_in(each) | (
-                {} if each.co_name == "<lambda>" else {_identity(each): each}
-            )
-    return found
+def _functions_in(module: CodeType) -> dict[object, CodeType]:
+    """Without lambdas that share a line, since they could not be told apart."""
+
+    def within(code: CodeType) -> Iterator[CodeType]:
+        for each in code.co_consts:
+            if isinstance(each, CodeType):
+                yield from (each, *within(each))
+
+    # Each statement is compiled twice, and only its rewritten form is wanted.
+    found = [e for e in within(module) if any(isinstance(c, Hooks) for c in e.co_consts)]
+    counts = Counter(map(_identity, found))
+    return {_identity(each): each for each in found if counts[_identity(each)] == 1}

@@ -96,7 +96,7 @@ def predict(run: Run, place: Place, model: Seen, data: Seen | None) -> Origin:
     source = data.known if data.known.axis is None else run.table(data)
     rows = run.sources.new_rows(1, is_lost=True) if source.rows is None else source.rows
     inputs = _inputs(source, fit.columns) | model.known.influences
-    prediction = Prediction(place, fit.what, rows, fit, inputs, fingerprints(data.value))
+    prediction = Prediction(place, fit.what, rows, fit, inputs, fingerprints(data.value), source)
     return Origin(frozenset([prediction]), rows)
 
 
@@ -173,7 +173,12 @@ def _fitted(run: Run, call: Call, owner: Seen) -> Origin | None:
     else:
         fit = _fit(run, call, model, data, call.get(1, "y"), None)
     fit.inputs |= owner.known.influences
-    if call.name == "partial_fit" and (earlier := owner.known.fit):
+    weights = call.value(None, "sample_weight")
+    if length(weights) == len(fit.rows) and not np.all(weights):
+        fit.rows, fit.content, fit.labels = fit.rows[np.asarray(weights) != 0], None, None
+    if (call.name == "partial_fit" or getattr(model, "warm_start", False)) and (
+        earlier := owner.known.fit
+    ):
         fit.rows, fit.content, fit.labels = np.union1d(earlier.rows, fit.rows), None, None
         fit.inputs |= earlier.inputs
     if hasattr(model, "best_params_") or type(model).__name__.endswith("CV"):
@@ -246,9 +251,14 @@ def _inputs(source: Origin, columns: frozenset[Any] | None) -> Influences:
 def _transformed(run: Run, call: Call, model: Any, fit: Fit, data: Seen) -> Origin:
     source = run.table(data)
     origin = source.copy(influences=source.everything | fit.inputs, columns={})
+    is_taught = fit.labels is not None
     for step in _steps_that_learn(model, data.value):
         kind = Kind.SELECTION if hasattr(step, "get_support") else Kind.VALUE
-        origin.influences |= {run.statistic(fit.place, type(step).__name__, fit.rows, kind)}
+        origin.influences |= {
+            run.statistic(fit.place, type(step).__name__, fit.rows, kind, is_learned=is_taught)
+        }
+    if call.result is data.value:
+        source.become(origin)
     return origin
 
 

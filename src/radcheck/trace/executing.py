@@ -25,6 +25,7 @@ def execute(script: Path, arguments: Sequence[str], hooks: Hooks, sources: set[s
     text, shown = read_source(script), str(script)
     module = sys.modules["__main__"] = ModuleType("__main__")
     module.__file__ = os.path.abspath(script)  # noqa: PTH100
+    vars(module).update(__annotations__={}, __cached__=None)
     sys.argv = [shown, *arguments]
     sys.path.insert(0, str(script.resolve().parent))
     with own_modules_rewritten(hooks, sources):

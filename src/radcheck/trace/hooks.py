@@ -11,14 +11,14 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from radcheck.trace import operations, scoring
+from radcheck.trace import arrays, operations, scoring
 from radcheck.trace.indexing import store, take_item
 from radcheck.trace.model import NONE, Influences, Kind, Place, of_kind
 from radcheck.trace.rewriting import Site
 from radcheck.trace.run import Run
 from radcheck.trace.scikit import prepare_for
 from radcheck.trace.tables import inherited
-from radcheck.trace.values import CONTAINERS, Call, Origin, Seen, is_pandas, length
+from radcheck.trace.values import CONTAINERS, Call, Origin, Seen, is_frame, is_pandas, length
 
 T = TypeVar("T")
 
@@ -156,6 +156,13 @@ class Hooks(ExitStack):
         match site.kind:
             case "discard":
                 self._pop(1)
+            case "forget":
+                run.tags.forget(values[0])
+            case "delete":
+                target, key = self._pop(2)
+                if target.origin and is_frame(target.value):
+                    why = run.tags.influences(key) | self._deciding(site)
+                    target.origin.influences |= run.applied(why, Kind.SELECTION)
             case "show":
                 scoring.show(run.tags.influences(*self._pop(1)))
             case "bind":
@@ -185,6 +192,7 @@ class Hooks(ExitStack):
                 )
                 if origin and old.origin and old.value is values[0] and length(old.value):
                     old.origin.become(origin)
+                    arrays.write_through(run, old)
                 elif origin:
                     self._keep(Seen(values[0], origin), isinstance(values[0], float | np.floating))
                     self._variables[site.scope, name] = id(values[0]), origin
@@ -223,7 +231,9 @@ class Hooks(ExitStack):
             return Seen(value, Origin(influences) if influences else None)
         call = Call(site.place, site.detail, "", value, operands)
         origin = operations.operate(run, call)
-        return Seen(value, scoring.decide(run, call, origin) if kind == "decision" else origin)
+        if kind != "operator":
+            origin = scoring.decide(run, call, stops=kind == "stopping") or origin
+        return Seen(value, origin)
 
     def _keep(self, seen: Seen, is_new: bool) -> None:
         """A value that exists elsewhere too, such as a constant, must not be marked for good."""

@@ -120,6 +120,7 @@ def store(
     origin.is_noise = False
     if not is_frame(table.value):
         origin.influences |= added
+        arrays.write_through(run, table)
         return
     for name in _names(table.value, target, column_key.value):
         old = origin.columns.get(name, NONE) if keeps_old or not is_whole else NONE
@@ -156,6 +157,10 @@ def _looks_up(table: Origin, key: Any, value: Any) -> bool:
     return dimensions(key) > 1 or (table.is_summary and len(np.unique(key)) <= len(key) // 2)
 
 
+def _is_by_position(target: Seen) -> bool:
+    return type(target.value).__name__ in ("_iLocIndexer", "_iAtIndexer")
+
+
 def _is_mask(key: Any) -> bool:
     if isinstance(key, list):
         return bool(key) and isinstance(key[0], bool | np.bool_)
@@ -169,9 +174,7 @@ def _rows_picked(table: Seen, target: Seen, key: Any) -> Any:
         return rows
     if callable(key):
         return None
-    if not is_pandas(table.value) or (
-        getattr(target.value, "name", "") in ("iloc", "iat") and target is not table
-    ):
+    if not is_pandas(table.value) or (_is_by_position(target)):
         return _from_array(rows, key)
     numbers = sys.modules["pandas"].Series(rows, index=table.value.index, copy=False)
     found = (numbers if target is table else numbers.loc)[key]
@@ -187,7 +190,7 @@ def _from_array(rows: Any, key: Any) -> Any:
 def _names(frame: Any, target: Seen, key: Any) -> list[Any]:
     if (isinstance(key, slice) and key == _ALL.value) or is_frame(key):
         return list(frame.columns)
-    if getattr(target.value, "name", "") in ("iloc", "iat") and not is_frame(target.value):
+    if _is_by_position(target):
         return list(np.atleast_1d(frame.columns[key]))
     if isinstance(key, slice) or _is_mask(key):
         return list(frame.loc[:, key].columns)

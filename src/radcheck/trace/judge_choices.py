@@ -46,6 +46,8 @@ def choices(run: Run, evaluations: list[Evaluation]) -> Iterator[Sighting]:
         shown = [each for each in candidates if each.is_shown]
         observed += shown * (choice.is_shown or len(shown) < len(candidates))
         inferred = [s for s in (*later, *candidates) if s.is_shown or is_silent]
+        if not spoiled and _only_describes(choice):
+            continue
         if not (observed or inferred) or _has_a_nested_estimate(run, choice, rule, confirmed):
             continue
         score = (observed or inferred)[0]
@@ -85,6 +87,15 @@ def _is_a_choice(choice: Choice, run: Run) -> bool:
     )
 
 
+def _only_describes(choice: Choice) -> bool:
+    """Naming the most important feature of one model, or the best of folds whose mean is given."""
+    scores, fits = list(choice.among), _fits(choice)
+    if len(fits) == 1:
+        return len({id(p.given) for score in scores for p in score.predictions}) > 1
+    are_folds = sum(len(score.rows) for score in scores) == len(choice.rows)
+    return len(fits) > 1 and are_folds and all(score.is_shown_in_a_summary for score in scores)
+
+
 def _is_confirmed(choice: Choice, tests: list[Evaluation], bare: list[Score]) -> bool:
     """A candidate, or a model fitted afterwards, was scored on rows that had no say."""
     fits = _fits(choice)
@@ -118,7 +129,7 @@ def _has_a_nested_estimate(run: Run, choice: Choice, rule: str, confirmed: list[
 
 def _rule_of(choice: Choice) -> str:
     fits, scores = _fits(choice), list(choice.among)
-    models = {score.predictions for score in scores}
+    models = {frozenset(p.fit for p in score.predictions) for score in scores}
     if len(models) == 1:
         return "leak-threshold"
     kinds, settings = {fit.what for fit in fits}, {fit.settings for fit in fits}

@@ -63,7 +63,9 @@ def steps(run: Run, evaluations: list[Evaluation]) -> Iterator[Sighting]:
     weighed = {score for choice in run.choices for score in choice.among}
     reported: set[object] = set()
     for evaluation in evaluations:
-        influences = upstream(evaluation)
+        # Of what is done to predictions, only a fitted step such as a calibration is a leak.
+        fitted_after = (e for e in of_kind(evaluation.score.inputs, Kind.VALUE) if e.is_learned)
+        influences = upstream(evaluation).union(fitted_after)
         if not evaluation.is_held_out and not of_kind(influences, Kind.COPIES):
             continue
         for each in only(Influence, influences):

@@ -10,8 +10,8 @@ import numpy as np
 from radcheck.findings import Finding, Location, NotAssessed, Severity
 from radcheck.trace.judge_choices import choices
 from radcheck.trace.judge_rows import futures, groups, overlaps
-from radcheck.trace.judge_steps import Sighting, steps
-from radcheck.trace.model import NO_ROWS, Evaluation, Place, distinct, positions
+from radcheck.trace.judge_steps import Sighting, steps, upstream
+from radcheck.trace.model import NO_ROWS, Evaluation, Kind, Place, distinct, of_kind, positions
 from radcheck.trace.result import TraceResult
 from radcheck.trace.rules import LEAKS
 from radcheck.trace.run import Run
@@ -32,6 +32,10 @@ def judge(
         sightings += seen
     if doubt := _doubt(run, evaluations, followed, failure):
         gaps = dict.fromkeys(LEAKS, doubt)
+    elif any(each.is_held_out for each in known):
+        # A misspelt name must not leave a build green.
+        named = {"leak-group": run.facts.id, "leak-future": run.facts.time}
+        failure = next((gaps[rule] for rule, name in named.items() if name and gaps[rule]), None)
     findings = _findings(sightings)
     done = {each.rule for each in findings} | {rule for rule, gap in gaps.items() if gap}
     return TraceResult(
@@ -82,6 +86,8 @@ def _doubt(
             f"The rows of the score at {each.score.place} could not be followed from their "
             "source. They may have been rebuilt one by one, reshaped, or made before tracing began."
         )
+    for step in (s for each in evaluations for s in of_kind(upstream(each), Kind.UNFOLLOWED)):
+        return f"radcheck cannot see which rows {step.what} uses at {step.place}."
     return ""
 
 

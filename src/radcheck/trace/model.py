@@ -48,6 +48,8 @@ class Kind(Enum):
     UP_TO_NOW = auto()
     """A window that includes the row's own value."""
     SPLIT = auto()
+    UNFOLLOWED = auto()
+    """It was computed where radcheck cannot look."""
 
 
 @dataclass(eq=False)
@@ -100,6 +102,8 @@ class Prediction(Influence):
     fit: Fit | None = None
     inputs: Influences = NONE
     content: NDArray[np.uint64] | None = None
+    given: object = None
+    """The same for two predictions from one table."""
 
 
 @dataclass(eq=False)
@@ -110,6 +114,7 @@ class Score(Influence):
     is_plain: bool = True
     """False if it is only a summary of some rows, which may or may not be meant as a score."""
     is_shown: bool = False
+    is_shown_in_a_summary: bool = False
     value: float | None = None
 
 

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
-from types import ModuleType
+from types import BuiltinMethodType, MethodType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,16 @@ from radcheck.trace.indexing import take_item
 from radcheck.trace.model import NONE, Kind, Place, Prediction, of_kind, only
 from radcheck.trace.rewriting import Site
 from radcheck.trace.run import Run
-from radcheck.trace.values import CONTAINERS, Call, Origin, Seen, is_frame, is_pandas, length
+from radcheck.trace.values import (
+    CONTAINERS,
+    Call,
+    Origin,
+    Seen,
+    is_frame,
+    is_pandas,
+    length,
+    safely,
+)
 
 # They tell the form of the data, or which values occur, and nothing that a model could learn from.
 _ABOUT_FORM = {
@@ -22,11 +32,12 @@ _ABOUT_FORM = {
     *("feature_names_in_", "n_features_in_", "classes_", "any", "all", "keys", "get_n_splits"),
 }
 _SHOWS = {
-    *("print", "display", "pprint", "write", "write_text", "dump", "dumps", "to_csv", "to_json"),
+    *("print", "display", "pprint", "write", "write_text", "dump", "to_csv", "to_json"),
     *("info", "warning", "debug", "log_metric", "writerow", "writerows", "echo"),
 }
 _FILLS = {"append", "extend", "add", "insert", "update", "setdefault", "remove", "discard", "pop"}
 _ITERATES = {"zip", "enumerate", "iter", "reversed", "iterrows", "itertuples", "items", "tqdm"}
+_AGGREGATES = re.compile(r"@|\.\w+\(|\b(avg|sum|count|over)\s*\(", re.IGNORECASE)
 _AS_LISTS = {"list", "tuple", "tolist", "to_list"}
 
 
@@ -42,12 +53,12 @@ def as_call(run: Run, site: Site, operands: list[Seen], notes: list[Any], result
             if form == "**" and isinstance(seen.value, dict):
                 keywords |= dict(zip(seen.value, run.tags.elements(seen), strict=False))
     callee, owner = function.value, function.owner
-    if owner is None and hasattr(callee, "__self__"):
+    if owner is None and isinstance(callee, MethodType | BuiltinMethodType):
         owner = run.tags.seen(callee.__self__)
     if owner and isinstance(owner.value, ModuleType | type):
         owner = None
-    name = getattr(callee, "__name__", None) or type(callee).__name__
-    module = type(owner.value).__module__ if owner else getattr(callee, "__module__", None)
+    name = safely(callee, "__name__") or type(callee).__name__
+    module = type(owner.value).__module__ if owner else safely(callee, "__module__")
     owner = owner or (function if function.origin else None)
     return Call(site.place, str(name), str(module), result, arguments, keywords, owner, notes)
 
@@ -61,12 +72,22 @@ def follow_call(
         is_single = call.returned and not isinstance(call.result, CONTAINERS)
         return call.returned[-1].copy() if is_single and call.result is not None else None
     if call.name in _SHOWS:
-        scoring.show(run.tags.influences(*call.operands))
+        for each in call.operands:
+            scoring.show(run.tags.influences(each))
         return None
     if call.owner and call.name in _FILLS and isinstance(call.owner.value, CONTAINERS):
         return _fill(run, call, call.owner, control)
     if call.name in _ABOUT_FORM and not isinstance(call.result, tuple):
         return None
+    if _runs_out_of_sight(call):
+        unseen = arrays.unfollowed(run, call)
+        if call.name == "eval" and call.owner and call.owner.has_rows:
+            return call.owner.known.adding(unseen)
+        return (
+            run.summary(call.result, unseen)
+            if call.name != "read_sql"
+            else run.new_source(call.result, unseen)
+        )
     if call.owner and isinstance(call.owner.value, str):
         said = NONE.union(*(run.tags.influences(each) for each in call.operands))
         return Origin(said) if said else None
@@ -190,7 +211,16 @@ def _fill(
     return container.origin if call.name == "pop" and not run.tags.get(call.result) else None
 
 
+def _runs_out_of_sight(call: Call) -> bool:
+    """In another thread or process, or in another language."""
+    if call.module.startswith(("concurrent.futures", "multiprocessing")):
+        return call.result is not None and bool(call.owner)
+    text = call.value(0, "expr", "sql")
+    is_a_language = call.module.startswith("pandas") and call.name in ("eval", "read_sql")
+    return is_a_language and isinstance(text, str) and bool(_AGGREGATES.search(text))
+
+
 def _is_rewritten(callee: Any) -> bool:
     function = vars(callee).get("__init__") if isinstance(callee, type) else callee
-    code = getattr(getattr(function, "__wrapped__", function), "__code__", None)
+    code = safely(safely(function, "__wrapped__") or function, "__code__")
     return code is not None and any(type(each).__name__ == "Hooks" for each in code.co_consts)

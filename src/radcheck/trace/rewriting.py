@@ -113,7 +113,8 @@ class _Rewriter:
         self._locals: frozenset[str] = frozenset()
         self._parameters: frozenset[str] = frozenset()
         self._controls: tuple[int, ...] = ()
-        self._is_deciding = False
+        self._comparisons = "operator"
+        """The kind of site that `<` and `>` are, which is another in a test that picks."""
 
     def block(self, body: Sequence[ast.stmt], *controls: int) -> list[ast.stmt]:
         outer, self._controls = self._controls, self._controls + controls
@@ -138,7 +139,10 @@ class _Rewriter:
                 return _changed(node, body=methods)
             case ast.If() | ast.While() if not _suspends(node.test):
                 picks = not all(map(_only_counts_or_prints, node.body))
-                site, test = self._condition(node.test, picks)
+                stops = isinstance(node, ast.While) or isinstance(node.body[-1], ast.Break)
+                site, test = self._condition(
+                    node.test, "stopping" if stops else "decision" if picks else "operator"
+                )
                 body, orelse = self.block(node.body, site), self.block(node.orelse, site)
                 if isinstance(node, ast.If) and _leaves_early(node.body):
                     self._controls += (site,)
@@ -170,6 +174,11 @@ class _Rewriter:
             return ast.Expr(_hook("finish", self._site(kind, node, detail, gate=gate), *values))
 
         match node:
+            case ast.Expr(ast.Call(ast.Attribute(ast.Name(name), "resize"))):
+                # NumPy refuses to resize an array that anything else refers to.
+                traced = [finish("forget", ast.Name(name, ast.Load())), node]
+            case ast.Delete([ast.Subscript() as target]):
+                traced = [_changed(node, targets=[self._target(target)]), finish("delete")]
             case ast.Expr(value) if not isinstance(value, ast.Constant):
                 kind = "show" if node is self._shown else "discard"
                 traced = [ast.Expr(self._operand(value)), finish(kind)]
@@ -233,15 +242,15 @@ class _Rewriter:
         inner._parameters = frozenset(each.arg for each in inside if isinstance(each, ast.arg))
         stored = {e.id for e in inside if isinstance(e, ast.Name) and isinstance(e.ctx, ast.Store)}
         inner._scope, inner._controls = object(), ()
-        inner._locals, inner._is_deciding = inner._parameters | stored, False
+        inner._locals, inner._comparisons = inner._parameters | stored, "operator"
         if isinstance(node, ast.Lambda):
             return _changed(node, body=inner._root("return", node.body)[1])
         return _changed(node, body=inner.block(node.body))
 
-    def _condition(self, test: ast.expr, picks: bool) -> tuple[int, ast.expr]:
-        self._is_deciding = picks
+    def _condition(self, test: ast.expr, comparisons: str) -> tuple[int, ast.expr]:
+        self._comparisons = comparisons
         found = self._root("condition", test)
-        self._is_deciding = False
+        self._comparisons = "operator"
         return found
 
     def _root(self, kind: str, node: ast.expr) -> tuple[int, ast.expr]:
@@ -295,7 +304,7 @@ class _Rewriter:
                 return "operator", type(operator).__name__, 1, _changed(node, operand=each(operand))
             case ast.Compare(left, [comparison], [right]):
                 is_order = isinstance(comparison, ast.Lt | ast.LtE | ast.Gt | ast.GtE)
-                kind = "decision" if self._is_deciding and is_order else "operator"
+                kind = self._comparisons if is_order else "operator"
                 compared = _changed(node, left=each(left), comparators=[each(right)])
                 return kind, type(comparison).__name__, 2, compared
             case ast.Tuple(parts) | ast.List(parts) | ast.Set(parts):
@@ -312,7 +321,7 @@ class _Rewriter:
             case ast.BoolOp(_, values):
                 return "either", None, 0, _changed(node, values=list(map(each, values)))
             case ast.IfExp(test, body, orelse):
-                test = self._condition(test, picks=True)[1]
+                test = self._condition(test, "decision")[1]
                 test = _hook("see_condition", test)
                 return "either", None, 0, ast.IfExp(test, each(body), each(orelse))
             case ast.NamedExpr(_, value):

@@ -17,7 +17,7 @@ from radcheck.trace import arrays, scoring
 from radcheck.trace.folds import Folds, folds_of, metric_of
 from radcheck.trace.model import NO_ROWS, Kind, Prediction
 from radcheck.trace.run import Run
-from radcheck.trace.values import Call, Origin, Seen, dimensions, length
+from radcheck.trace.values import Call, Origin, Seen, dimensions, length, safely
 
 _SHUFFLES = {"train_test_split", "resample", "shuffle"}
 _VALIDATES = {
@@ -44,7 +44,7 @@ def prepare_for(function: Any, patches: ExitStack, notes: list[Any]) -> Any:
     if type(function).__name__ == "Parallel" and hasattr(function, "return_as"):
         # The script's own functions could not be followed in a worker.
         return type(function)(n_jobs=1, return_as=function.return_as)
-    if str(getattr(function, "__module__", "")).startswith("sklearn"):
+    if str(safely(function, "__module__")).startswith("sklearn"):
         for module, name in _WRAPPED.items():
             original = getattr(sys.modules.get(module), name, None)
             if original and getattr(original, "notes", None) is not notes:

@@ -86,9 +86,12 @@ def record(
 
 
 def show(influences: Influences) -> None:
-    for each in influences:
-        if isinstance(each, Score | Choice):
-            each.is_shown = True
+    scores, choices = only(Score, influences), only(Choice, influences)
+    for choice in choices:
+        choice.is_shown = True
+    for score in scores:
+        score.is_shown = True
+        score.is_shown_in_a_summary |= len(scores) > 1 and not choices
 
 
 def as_prediction(place: Place, seen: Seen, *, is_scored: bool = False) -> Origin:
@@ -156,15 +159,20 @@ def by_hand(run: Run, call: Call, data: list[Seen]) -> Influences | None:
     return record(run, call.place, call.name, origin, call.result, is_plain=is_plain)
 
 
-def decide(run: Run, call: Call, origin: Origin | None) -> Origin | None:
-    """`if score > best:`"""
+def decide(run: Run, call: Call, *, stops: bool) -> Origin | None:
+    """`if score > best:`, or trying again until a score is good enough."""
     left, right = (frozenset(only(Score, run.tags.influences(each))) for each in call.arguments)
-    if not (left and right) or left == right:
-        return origin
-    latest = frozenset(
-        each for each in run.tags.influences(*call.arguments) if isinstance(each, Score)
+    among = left | right
+    if stops and among and not (left and right):
+        tried = (each for each in run.scores[-100:] if each.place == min(among, key=id).place)
+        among = frozenset(each for each in tried if each.predictions)
+    elif not (left and right) or left == right:
+        return None
+    return (
+        Origin(frozenset([_choose(run, call.place, "a comparison", among)]))
+        if len(among) > 1
+        else None
     )
-    return Origin(frozenset([_choose(run, call.place, "a comparison", latest)]))
 
 
 def optimised(run: Run, call: Call, returned: Influences) -> Influences:

@@ -148,6 +148,9 @@ class Tags:
             if len(held) > self._sweep_at:
                 self._sweep()
 
+    def forget(self, value: object) -> None:
+        self._held.pop(id(value), None)
+
     def seen(self, value: object) -> Seen:
         return Seen(value, self.get(value))
 
@@ -174,6 +177,14 @@ class Tags:
             if not isinstance(entry[0], weakref.ref) and sys.getrefcount(entry[0]) <= 2:
                 del self._held[key]
         self._sweep_at = 2 * len(self._held) + 10_000
+
+
+def safely(value: object, name: str) -> Any:
+    """An attribute or None, even where the script's own `__getattr__` raises something else."""
+    try:
+        return getattr(value, name, None)
+    except Exception:
+        return None
 
 
 def _is_from(value: object, package: str, *names: str) -> bool:
