@@ -1,12 +1,71 @@
 """Each subject's two rows: left and right, test and retest, or two outlines."""
 
 import re
+from dataclasses import dataclass
 
 import numpy as np
 
 from radcheck.errors import InputError
 from radcheck.radiomics.feature_tables import FeatureTable
-from radcheck.reference.arrays import Integers
+from radcheck.reference.arrays import Flags, Integers
+
+_FEWEST_PAIRS = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Pairs:
+    """Images are numbered through the tables in turn."""
+
+    rows: Integers
+    """Subjects with an image in the window x 2, with -1 for an absent image."""
+    in_window: Flags
+    """For each image."""
+    alone: list[Integers]
+    """For each table, the positions of the rows that lack a partner."""
+
+    @property
+    def whole(self) -> Integers:
+        return self.rows[(self.rows >= 0).all(axis=1)]
+
+    @property
+    def counted(self) -> Flags:
+        """Which of `rows` set the spread."""
+        return (self.rows >= 0) & self.in_window[self.rows]
+
+
+def pair_subjects(
+    tables: list[FeatureTable],
+    subject: str,
+    pattern: str | None,
+    side: str | None,
+    thickness: str | None,
+    window: tuple[float, float],
+) -> Pairs:
+    """Of one table with two rows a subject, or of two with one each."""
+    positions = np.concatenate([each.rows for each in tables])
+    origin = np.repeat(np.arange(len(tables)), [len(each.rows) for each in tables])
+    sides = origin.astype(str) if tables[1:] else tables[0].texts(side) if side else None
+    rows = _pair_rows(
+        [who for each in tables for who in subjects_of(each, subject, pattern)],
+        None if sides is None else np.char.lower(sides).tolist(),
+        positions,
+    )
+    in_window = np.ones(len(positions), bool)
+    if thickness:
+        depth = np.concatenate([each.numbers(thickness) for each in tables])
+        in_window = (depth >= window[0]) & (depth <= window[1])
+    rows = rows[((rows >= 0) & in_window[rows]).any(axis=1)]
+    is_whole = np.asarray((rows >= 0).all(axis=1))
+    if is_whole.sum() < _FEWEST_PAIRS:
+        advice = (
+            f"Is {thickness} in mm?"
+            if not len(rows)
+            else "Are their ids written alike? See also --subject-pattern."
+        )
+        raise InputError(f"Only {is_whole.sum()} subjects have a pair of rows to compare. {advice}")
+    alone = rows[~is_whole].max(axis=1)
+    by_table = [positions[alone[origin[alone] == at]] for at in range(len(tables))]
+    return Pairs(rows, in_window, by_table)
 
 
 def subjects_of(table: FeatureTable, column: str, pattern: str | None) -> list[str]:
@@ -22,7 +81,7 @@ def subjects_of(table: FeatureTable, column: str, pattern: str | None) -> list[s
     return [text.casefold() for text in found]
 
 
-def pair_rows(subjects: list[str], sides: list[str] | None, positions: Integers) -> Integers:
+def _pair_rows(subjects: list[str], sides: list[str] | None, positions: Integers) -> Integers:
     """Subjects x 2, with -1 for an absent row. Without sides, a subject's rows are in order."""
     levels = sorted(set(sides or ()))
     if sides and (len(levels) != 2 or "" in levels):

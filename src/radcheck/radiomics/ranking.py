@@ -9,17 +9,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from radcheck.errors import InputError, some
+from radcheck.errors import InputError
 from radcheck.findings import ShownInNotebooks
-from radcheck.radiomics.feature_tables import FeatureTable, Source, features_among
-from radcheck.radiomics.pairs import pair_rows, subjects_of
+from radcheck.radiomics.feature_tables import FeatureTable, Source
+from radcheck.radiomics.pairs import subjects_of
+from radcheck.radiomics.repeats import Repeats, gather_repeats
 from radcheck.reference import robustness
-from radcheck.reference.arrays import Flags, Floats, number
+from radcheck.reference.arrays import Flags, number
 from radcheck.reference.parallel import Progress
-from radcheck.reference.robustness.variability import THRESHOLD, spread
+from radcheck.reference.robustness.variability import THRESHOLD
 
 WINDOW = (40, 60)
-_FEWEST_PAIRS, _FEATURES_IN_A_MODEL = 3, 9
+_FEATURES_IN_A_MODEL = 9
 
 
 @dataclass(frozen=True, repr=False)
@@ -101,75 +102,28 @@ def rank_features(
     }
     for name in filter(None, [*where, side]):
         tables["clinical"].column(name)
-    roles = [subject, side, thickness, outcome, matched_set, *settings, *where]
-    numeric = tables["clinical"].candidates(roles)
-    names, unranked = _in_every_table(features_among(numeric, features), tables, roles, features)
-
-    left_out: dict[str, Any] = {}
-    for key, each in tables.items():
-        is_empty = np.asarray(np.isnan(each.values(names)).all(axis=1))
-        left_out[f"{each.name}: no feature has a value"] = each.rows[is_empty]
-        tables[key] = each.only(~is_empty)
-    people = [tables[key] for key in ("clinical", "second") if key in tables]
-    positions = np.concatenate([each.rows for each in people])
-    origin = np.repeat(np.arange(len(people)), [len(each.rows) for each in people])
-    sides = origin.astype(str) if people[1:] else people[0].texts(side) if side else None
-    rows = pair_rows(
-        [who for each in people for who in subjects_of(each, subject, subject_pattern)],
-        None if sides is None else np.char.lower(sides).tolist(),
-        positions,
+    repeats = gather_repeats(
+        tables,
+        [subject, side, thickness, outcome, matched_set, *settings, *where],
+        features=features,
+        subject=subject,
+        subject_pattern=subject_pattern,
+        side=side,
+        thickness=thickness,
+        window=window,
+        settings=settings,
     )
-    in_window = np.ones(len(positions), bool)
-    if thickness:
-        depth = np.concatenate([each.numbers(thickness) for each in people])
-        in_window = (depth >= window[0]) & (depth <= window[1])
-    counted = np.r_[in_window, False][rows]
-    rows, counted = rows[counted.any(axis=1)], counted[counted.any(axis=1)]
-    is_whole = np.asarray((rows >= 0).all(axis=1))
-    if is_whole.sum() < _FEWEST_PAIRS:
-        advice = (
-            f"Is {thickness} in mm?"
-            if not len(rows)
-            else "Are their ids written alike? See also --subject-pattern."
-        )
-        raise InputError(f"Only {is_whole.sum()} subjects have a pair of rows to compare. {advice}")
-    alone = rows[~is_whole].max(axis=1)
-    for at, each in enumerate(people):
-        why = f"{each.name}: the subject's other row is absent, so it counts only in the spread"
-        left_out[why] = positions[alone[origin[alone] == at]]
-    if "phantom" in tables:
-        tables["phantom"], outside = _at_clinical_settings(
-            tables["phantom"], people, in_window, settings
-        )
-        left_out[f"{tables['phantom'].name}: its settings are outside the clinical range"] = outside
-
-    values = {key: each.values(names) for key, each in tables.items()}
-    images = np.vstack([values[key] for key in ("clinical", "second") if key in values])
-    unranked |= _unusable(names, tables, values, images[in_window])
-    is_copied = (images[rows[is_whole, 0]] == images[rows[is_whole, 1]]).all(axis=0)
-    if is_copied.all() or (
-        phantom is not None and not (np.ptp(values["phantom"], axis=0) > 0).any()
-    ):
-        raise InputError(
-            f"The {'pairs' if is_copied.all() else 'phantom images'} are exact copies."
-        )
-    for at in np.flatnonzero(is_copied).tolist() if phantom is None else ():
-        # As a subject's age or outcome is, which would otherwise rank first.
-        unranked.setdefault(names[at], "it is the same in both rows of every pair")
-    if not (usable := [at for at, name in enumerate(names) if name not in unranked]):
-        raise InputError(f"No feature can be ranked. {names[0]}: {unranked[names[0]]}.")
-    names, images = [names[at] for at in usable], images[:, usable]
     table = robustness.variation_with_intervals(
-        names,
-        np.vstack([images, np.full(len(names), np.nan)])[rows],
-        counted,
-        values["phantom"][:, usable] if "phantom" in values else None,
+        repeats.names,
+        repeats.by_subject,
+        repeats.pairs.counted,
+        repeats.phantom,
         resamples=resamples,
         rng=seed,
         progress=progress,
     )
-    measure = "cmv" if "phantom" in values else "iwv"
-    pruned = robustness.prune(pd.DataFrame(images, columns=names))
+    measure = "iwv" if repeats.phantom is None else "cmv"
+    pruned = robustness.prune(pd.DataFrame(repeats.images, columns=repeats.names))
     kept = table[measure].drop(list(pruned))
     classes = robustness.robustness_classes(kept) if len(kept) >= 4 else {}
     table["robust"] = table[measure] <= threshold
@@ -183,85 +137,39 @@ def rank_features(
         not_evaluated = (
             f"It needs {4 * _FEATURES_IN_A_MODEL} features after pruning, not {len(kept)}."
         )
-    elif outcome:
+    elif outcome and repeats.cases:
         # In an order of their own, so that the file's does not choose the folds.
-        order = np.lexsort(values["cases"][:, usable].T)
-        X = pd.DataFrame(values["cases"][order][:, usable], columns=names)
-        y, sets = _outcomes(
-            tables["cases"].only(order), outcome, case_level, matched_set, subject, subject_pattern
+        rows = repeats.cases.only(np.lexsort(repeats.cases.values(repeats.names).T))
+        X = pd.DataFrame(rows.values(repeats.names), columns=repeats.names)
+        y, sets = _outcomes(rows, outcome, case_level, matched_set, subject, subject_pattern)
+        evaluation = robustness.evaluate_classes(
+            X, y, classes, matched_set=sets, shuffles=shuffles, rng=seed, progress=progress
         )
-        evaluation, not_evaluated = (
-            robustness.evaluate_classes(
-                X, y, classes, matched_set=sets, shuffles=shuffles, rng=seed, progress=progress
-            ),
-            "",
-        )
-    counts = {
-        "images": len(images),
-        **({"images_in_window": int(in_window.sum())} if thickness else {}),
-        "pairs": int(is_whole.sum()),
-    }
-    counts |= {f"{key}_rows": len(values[key]) for key in ("phantom", "cases") if key in values}
+        not_evaluated = ""
     return Ranking(
         table=table.sort_index().sort_values(measure, kind="stable"),
         measure=measure,
         threshold=threshold,
-        unranked=dict(sorted(unranked.items())),
-        left_out={why: tuple(sorted((at + 1).tolist())) for why, at in left_out.items() if len(at)},
-        counts=counts,
-        not_features=tuple(sorted(set(numeric) - set(names) - set(unranked))),
+        unranked=repeats.unranked,
+        left_out={why: tuple(sorted((at + 1).tolist())) for why, at in repeats.left_out.items()},
+        counts=_counts(repeats, has_window=bool(thickness)),
+        not_features=repeats.not_features,
         evaluation=evaluation,
         not_evaluated=not_evaluated,
         inputs=tuple(each.table.file for each in tables.values() if each.table.file),
     )
 
 
-def _in_every_table(
-    names: list[str],
-    tables: dict[str, FeatureTable],
-    roles: list[str | None],
-    patterns: Sequence[str],
-) -> tuple[list[str], dict[str, str]]:
-    unmatched: dict[str, str] = {}
-    for each in tables.values():
-        unmatched |= dict.fromkeys(set(names) - set(each.table.names), f"it is not in {each.name}")
-        theirs = [] if patterns else features_among(each.candidates(roles), ())
-        extra = set(theirs) - set(tables["clinical"].table.names)
-        unmatched |= dict.fromkeys(extra, f"it is not in {tables['clinical'].name}")
-    if not (shared := sorted(set(names) - set(unmatched))):
-        raise InputError(
-            f"No feature is in every table. Unmatched: {some(sorted(unmatched), 4) or 'none'}."
-        )
-    return shared, unmatched
-
-
-def _at_clinical_settings(
-    phantom: FeatureTable, people: list[FeatureTable], in_window: Flags, settings: Sequence[str]
-) -> tuple[FeatureTable, Any]:
-    within = np.ones(len(phantom.rows), bool)
-    for name in settings:
-        used, own = (
-            np.concatenate([each.numbers(name) for each in people])[in_window],
-            phantom.numbers(name),
-        )
-        within &= (own >= used.min()) & (own <= used.max())
-    if within.sum() < 2:
-        scope = f" within the clinical range of {some(settings)}" if settings else ""
-        raise InputError(f"{phantom.name} needs two images{scope}, and has {within.sum()}.")
-    return phantom.only(within), phantom.rows[~within]
-
-
-def _unusable(
-    names: list[str], tables: dict[str, FeatureTable], values: dict[str, Floats], clinical: Floats
-) -> dict[str, str]:
-    flat = np.isnan(spread(clinical.T))
-    found = {names[at]: "it has no clinical spread" for at in np.flatnonzero(flat)}
-    for key, each in tables.items():
-        gaps = np.isnan(values[key])
-        for at in np.flatnonzero(gaps.any(axis=0)):
-            row = each.rows[gaps[:, at].argmax()] + 1
-            found[names[at]] = f"it is not a number in row {row} of {each.name}"
-    return found
+def _counts(repeats: Repeats, *, has_window: bool) -> dict[str, int]:
+    counts = {"images": len(repeats.images)}
+    if has_window:
+        counts["images_in_window"] = int(repeats.pairs.in_window.sum())
+    counts["pairs"] = len(repeats.pairs.whole)
+    if repeats.phantom is not None:
+        counts["phantom_rows"] = len(repeats.phantom)
+    if repeats.cases:
+        counts["cases_rows"] = len(repeats.cases.rows)
+    return counts
 
 
 def _outcomes(
