@@ -9,6 +9,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
 
+from radcheck import plots
 from radcheck.audit import audit
 from radcheck.errors import InputError
 from radcheck.radiomics.ranking import rank_features
@@ -132,6 +133,51 @@ def test_from_files_to_a_model_and_its_audit(cli, tables):
     )
 
 
+@pytest.fixture
+def mostly_zero():
+    """In `spiky`, 8 of 40 subjects have a 1 on one side only: the median gap is 0, the ICC < 0."""
+    row = np.arange(80)
+    steady = {f"steady{k}": np.sin(k * (row // 2)) + 0.01 * k * (row % 2) for k in range(1, 5)}
+    return pd.DataFrame({"id": row // 2, "spiky": np.isin(row % 20, [0, 11]) * 1.0, **steady})
+
+
+def test_a_small_iwv_without_agreement_is_not_robust(cli, mostly_zero):
+    mostly_zero.to_csv("clinical.csv", index=False)
+    result = cli(
+        *("robustness", "clinical.csv", "--subject", "id"),
+        *("--table", "ranking.csv", "--plot", "plot.png"),
+    )
+    assert "4 of 5 features have IWV at most 0.15 and ICC at least 0.5." in result.out
+    table = pd.read_csv("ranking.csv")
+    last = table.iloc[-1]
+    assert (last["feature"], last["iwv"], last["robust"]) == ("spiky", 0, False)
+    assert (pd.isna(last["class"]), last["pruned"]) == (True, "ICC under 0.5")
+    legend = [each.get_text() for each in plots.variation(table).legends[0].texts]
+    assert legend == ["Within 0.15: 4", "Beyond 0.15: 0", "Within, but low ICC: 1"]
+
+    X = mostly_zero.drop(columns="id")
+    # A file without `low_icc` may call it robust.
+    table.drop(columns="low_icc").assign(robust=True).to_csv("older.csv", index=False)
+    for file in ("ranking.csv", "older.csv"):
+        for threshold in (None, 0.3):
+            assert "spiky" not in RobustFeatures(file, threshold).fit(X).get_feature_names_out()
+        (finding,) = audit(X, robustness=file, select="fragile-feature").findings
+        assert list(finding.columns) == ["spiky"]
+
+
+def test_the_papers_criterion_can_be_asked_for(cli, mostly_zero):
+    mostly_zero.assign(flat=1).to_csv("clinical.csv", index=False)
+    result = cli(
+        "robustness", "clinical.csv", "--subject", "id", "--min-icc", 0, "--table", "ranking.csv"
+    )
+    assert "5 of 5 features have IWV at most 0.15. Not" in result.out
+    X = mostly_zero.drop(columns="id")
+    assert RobustFeatures("ranking.csv", 0.3).fit(X).get_support().all()
+    assert not audit(X, robustness="ranking.csv", select="fragile-feature").findings
+    with pytest.raises(InputError, match="from 0 to 1"):
+        rank_features(mostly_zero, subject="id", min_icc=50)
+
+
 def test_real_test_retest_scans():
     (path,) = shared("data/public/qin_prostate_retest").glob("*.csv")
     where = {"segmentedStructure": "WholeGland"}
@@ -147,6 +193,7 @@ def test_real_test_retest_scans():
     first, second = volume.to_numpy().reshape(15, 2).T
     by_chance = np.mean(np.subtract.outer(first, second) ** 2)
     assert row["ccc"] == pytest.approx(1 - np.mean(gaps**2) / by_chance)
+    assert found.table.loc[found.robust, "icc"].min() >= 0.5
 
 
 @pytest.mark.parametrize("signal", [0, 2])

@@ -20,6 +20,7 @@ from pydantic import (
 
 from radcheck.errors import InputError, unknown
 from radcheck.records import Table
+from radcheck.records.rankings import THRESHOLD
 
 FORMAT = 1
 MOST_BYTES = 8 * 1024**2
@@ -150,7 +151,7 @@ class Plan(_Section):
 
     provenance: Path | None = None
     robustness: Any = None
-    robustness_threshold: Duration = 0.15
+    robustness_threshold: Duration = THRESHOLD
     images: Images | None = None
     joins: tuple[Join, ...] = ()
     ranges: tuple[Range, ...] = ()

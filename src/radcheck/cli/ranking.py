@@ -9,6 +9,7 @@ from radcheck.cli.options import column_option
 from radcheck.cli.output import AlsoOption, Destinations, FormatOption, OutputOption
 from radcheck.errors import InputError
 from radcheck.files import write_atomically
+from radcheck.records.rankings import MIN_ICC, THRESHOLD, WINDOW
 
 
 def robustness(
@@ -29,12 +30,15 @@ def robustness(
     thickness: Annotated[str | None, column_option("Breast thickness, in mm.")] = None,
     window: Annotated[
         tuple[float, float], typer.Option(metavar="LOW HIGH", help="The thicknesses to use.")
-    ] = (40, 60),
+    ] = WINDOW,
     settings: Annotated[
         list[str] | None,
         column_option("As kV: keeps phantom rows in the clinical range.", "--setting"),
     ] = None,
-    threshold: Annotated[float, typer.Option(help="The most that counts as robust.")] = 0.15,
+    threshold: Annotated[float, typer.Option(help="The most that counts as robust.")] = THRESHOLD,
+    min_icc: Annotated[
+        float, typer.Option(min=0, max=1, help="The least ICC that does. 0 asks for none.")
+    ] = MIN_ICC,
     resamples: Annotated[int, typer.Option(min=100, max=10_000, help="For intervals.")] = 1000,
     cases: Annotated[Path | None, typer.Option(help="A case-control table to test on.")] = None,
     outcome: Annotated[str | None, column_option("Marks its cases.")] = None,
@@ -82,6 +86,7 @@ def robustness(
             window=window,
             settings=settings or (),
             threshold=threshold,
+            min_icc=min_icc,
             resamples=resamples,
             cases=cases,
             outcome=outcome,

@@ -8,9 +8,9 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from radcheck.plots.style import colour, literal, new_figure, tidy
+from radcheck.records.rankings import THRESHOLD, has_low_icc, measure_of
 from radcheck.reference.imaging import Lattice
 from radcheck.reference.robustness import Evaluation
-from radcheck.reference.robustness.variability import THRESHOLD
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -22,12 +22,15 @@ def variation(table: pd.DataFrame, threshold: float = THRESHOLD) -> Figure:
     """IAV against IWV, with the threshold's arc. With no phantom, IWV against the ICC."""
     has_phantom = "iav" in table
     x, y = (table[name] for name in (("iav", "iwv") if has_phantom else ("iwv", "icc")))
-    is_robust = table["cmv" if has_phantom else "iwv"] <= threshold
+    is_within, low_icc = table[measure_of(table)] <= threshold, has_low_icc(table)
+    groups = {f"Within {threshold:g}": is_within & ~low_icc, f"Beyond {threshold:g}": ~is_within}
+    if (is_within & low_icc).any():
+        groups["Within, but low ICC"] = is_within & low_icc
     edge = max(_WIDEST, 2 * threshold)
     figure = new_figure()
     axis = figure.subplots()
-    for place, (name, rows) in enumerate({"Within": is_robust, "Beyond": ~is_robust}.items()):
-        label = f"{name} {threshold:g}: {rows.sum()}"
+    for place, (name, rows) in enumerate(groups.items()):
+        label = f"{name}: {rows.sum()}"
         shown = rows & (x <= edge)
         axis.plot(x[shown], y[shown], "o", ms=3.5, alpha=0.6, color=colour(place), label=label)
     if (far := x > edge).any():
@@ -41,7 +44,7 @@ def variation(table: pd.DataFrame, threshold: float = THRESHOLD) -> Figure:
         axis.axvline(threshold, color="black", linestyle="--", linewidth=1)
         tidy(axis, "IWV: between a subject's two images", "ICC(2,1)")
     axis.set_xlim(left=0)
-    figure.legend(frameon=False, loc="outside lower center", ncols=3)
+    figure.legend(frameon=False, loc="outside lower center", ncols=2 if len(groups) > 2 else 3)
     return figure
 
 

@@ -14,19 +14,18 @@ from radcheck.findings import ShownInNotebooks
 from radcheck.radiomics.feature_tables import FeatureTable, Source
 from radcheck.radiomics.pairs import subjects_of
 from radcheck.radiomics.repeats import Repeats, gather_repeats
+from radcheck.records.rankings import MIN_ICC, THRESHOLD, WINDOW, is_robust, measure_of
 from radcheck.reference import robustness
 from radcheck.reference.arrays import Flags, number
 from radcheck.reference.parallel import Progress
-from radcheck.reference.robustness.variability import THRESHOLD
 
-WINDOW = (40, 60)
 _FEATURES_IN_A_MODEL = 9
 
 
 @dataclass(frozen=True, repr=False)
 class Ranking(ShownInNotebooks):
     table: pd.DataFrame
-    """A row for each feature, the most robust first."""
+    """A row for each feature: the robust ones and then the rest, each in order of `measure`."""
     measure: str
     """What they are ranked by: cmv, or with no phantom, iwv."""
     threshold: float
@@ -39,6 +38,8 @@ class Ranking(ShownInNotebooks):
     evaluation: robustness.Evaluation | None = None
     not_evaluated: str = ""
     inputs: tuple[str, ...] = ()
+    min_icc: float = MIN_ICC
+    """The least ICC of a robust feature. At 0, the ICC is not looked at."""
 
     @property
     def robust(self) -> list[str]:
@@ -51,7 +52,8 @@ class Ranking(ShownInNotebooks):
 
     def __repr__(self) -> str:
         within = f"{len(self.robust)} of {len(self.table)} features"
-        return f"Ranking({within} have {self.measure} <= {self.threshold:g})"
+        agree = f" and icc >= {self.min_icc:g}" if self.min_icc else ""
+        return f"Ranking({within} have {self.measure} <= {self.threshold:g}{agree})"
 
 
 def rank_features(
@@ -68,6 +70,7 @@ def rank_features(
     window: tuple[float, float] = WINDOW,
     settings: Sequence[str] = (),
     threshold: float = THRESHOLD,
+    min_icc: float = MIN_ICC,
     resamples: int = 1000,
     cases: Source | None = None,
     outcome: str | None = None,
@@ -86,6 +89,8 @@ def rank_features(
     )
     if number("threshold", threshold) <= 0 or not window[0] < window[1]:
         raise InputError("The threshold must be positive, and the window run from low to high.")
+    if not 0 <= number("min_icc", min_icc) <= 1:
+        raise InputError("The least ICC must be from 0 to 1.")
     for problem, is_so in {
         "The cases and their outcome go together": (cases is None) != (outcome is None),
         "Matched sets and a case level need the cases": cases is None
@@ -122,15 +127,20 @@ def rank_features(
         rng=seed,
         progress=progress,
     )
-    measure = "iwv" if repeats.phantom is None else "cmv"
+    measure = measure_of(table)
+    low_icc = ~(table["icc"] >= min_icc) & (min_icc > 0)
     pruned = robustness.prune(pd.DataFrame(repeats.images, columns=repeats.names))
+    # Or they would fill class A. Those beyond the threshold are already ranked as fragile.
+    for name in table.index[low_icc & (table[measure] <= threshold)]:
+        pruned.setdefault(name, f"ICC under {min_icc:g}")
     kept = table[measure].drop(list(pruned))
     classes = robustness.robustness_classes(kept) if len(kept) >= 4 else {}
-    table["robust"] = table[measure] <= threshold
+    table["robust"] = is_robust(table.assign(low_icc=low_icc), threshold)
     table["class"] = pd.Series(
         {n: c for c, members in classes.items() for n in members}, dtype=object
     )
     table["pruned"] = pd.Series(pruned, dtype=object)
+    table["low_icc"] = low_icc
 
     evaluation, not_evaluated = None, "Give a case-control table with --cases and --outcome."
     if outcome and len(kept) < 4 * _FEATURES_IN_A_MODEL:
@@ -147,9 +157,10 @@ def rank_features(
         )
         not_evaluated = ""
     return Ranking(
-        table=table.sort_index().sort_values(measure, kind="stable"),
+        table=table.sort_index().sort_values(["robust", measure], ascending=[False, True]),
         measure=measure,
         threshold=threshold,
+        min_icc=min_icc,
         unranked=repeats.unranked,
         left_out={why: tuple(sorted((at + 1).tolist())) for why, at in repeats.left_out.items()},
         counts=_counts(repeats, has_window=bool(thickness)),

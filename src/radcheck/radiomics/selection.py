@@ -15,15 +15,16 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from radcheck.errors import InputError, some
 from radcheck.radiomics.ranking import Ranking
 from radcheck.records import read_table
+from radcheck.records.rankings import THRESHOLD, has_low_icc, is_robust, measure_of
 from radcheck.reference.arrays import Flags
-from radcheck.reference.robustness.variability import THRESHOLD
 
 
 class RobustFeatures(SelectorMixin, BaseEstimator):  # type: ignore[misc]
-    """Keep the columns whose `cmv` in `ranking`, or else whose `iwv`, is at most `threshold`.
+    """Keep the columns whose `cmv` in `ranking`, or else whose `iwv`, is at most `threshold`,
+    unless the ranking shows that their ICC is low.
 
     `ranking` is a `Ranking`, its file or a frame from `variation`, made on other patients. Its own
-    threshold is the default, or else 0.15. `keep` names columns to pass through, such as age.
+    threshold is the default, or else the usual one. `keep` names columns to pass through, as age.
     """
 
     def __init__(
@@ -38,16 +39,16 @@ class RobustFeatures(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         if not hasattr(X, "columns"):
             raise InputError("Features are matched by name, so `X` must be a data frame.")
         validate_data(self, X, skip_check_array=True)
-        is_robust, names = self._is_robust(), pd.Index(X.columns)
+        robust, names = self._is_robust(), pd.Index(X.columns)
         keep = pd.Index([self.keep] if isinstance(self.keep, str) else self.keep)
         if len(absent := keep.difference(names)):
             raise InputError(f"`keep` names {some(absent)}, which `X` lacks.")
-        if len(strangers := names.difference([*is_robust.index, *keep])):
+        if len(strangers := names.difference([*robust.index, *keep])):
             raise InputError(
                 f"The ranking lacks {some(strangers)}. Drop them, or name them in `keep`."
             )
-        if not (chosen := names.isin(is_robust.index[is_robust])).any():
-            raise InputError("No feature of `X` is within the threshold.")
+        if not (chosen := names.isin(robust.index[robust])).any():
+            raise InputError("No feature of `X` is within the threshold with a high enough ICC.")
         self.support_ = chosen | names.isin(keep)
         return self
 
@@ -57,11 +58,9 @@ class RobustFeatures(SelectorMixin, BaseEstimator):  # type: ignore[misc]
             table = read_table(table).to_frame()
         table = table.to_frame() if isinstance(table, Ranking) else pd.DataFrame(table)
         table = table.set_index("feature") if "feature" in table else table
-        if (measure := "cmv" if "cmv" in table else "iwv") not in table:
-            raise InputError("The ranking has neither a cmv column nor an iwv column.")
-        if self.threshold is None and "robust" in table:
-            return table["robust"].isin([True])
-        return table[measure] <= (THRESHOLD if self.threshold is None else self.threshold)
+        if self.threshold is None and {"robust", measure_of(table)} <= set(table):
+            return table["robust"].isin([True]) & ~has_low_icc(table)
+        return is_robust(table, THRESHOLD if self.threshold is None else self.threshold)
 
     def _get_support_mask(self) -> Flags:
         check_is_fitted(self)

@@ -9,19 +9,21 @@ from radcheck.errors import some
 from radcheck.files import spreadsheet_text
 from radcheck.findings import Location, NotAssessed
 from radcheck.radiomics.ranking import Ranking
+from radcheck.records.rankings import MIN_ICC
 from radcheck.reference.robustness import Evaluation
 from radcheck.report.model import About, Figures, Report
 from radcheck.report.terminal import paragraph, printable
 
 _SHOWN_AT_EACH_END = 5
-_POOR_ICC = 0.5
 
 
 def as_report(ranking: Ranking) -> Report:
     measure, table = ranking.measure.upper(), ranking.table
+    # Said only where it matters, so that the count is always true of the sentence.
+    agree = f" and ICC at least {ranking.min_icc:g}" if _held_back(ranking) else ""
     verdict = (
         f"{len(ranking.robust)} of {len(table)} features have {measure} at most "
-        f"{ranking.threshold:g}. Not ranked: {len(ranking.unranked)}."
+        f"{ranking.threshold:g}{agree}. Not ranked: {len(ranking.unranked)}."
     )
     subject = ", ".join(
         f"{count} {name.replace('_', ' ')}" for name, count in ranking.counts.items()
@@ -58,6 +60,11 @@ def as_csv(ranking: Ranking) -> str:
     return frame.to_csv(index_label="feature", lineterminator="\n")
 
 
+def _held_back(ranking: Ranking) -> int:
+    """How many are within the threshold, and yet not robust."""
+    return int((ranking.table[ranking.measure] <= ranking.threshold).sum()) - len(ranking.robust)
+
+
 def _features(ranking: Ranking) -> Figures:
     measures = [ranking.measure, *(("iav", "iwv") if ranking.measure == "cmv" else ("icc", "ccc"))]
     rows = []
@@ -72,8 +79,13 @@ def _features(ranking: Ranking) -> Figures:
     )
     if ranking.measure == "iwv":
         about += " With no phantom, IAV is not assessed."
-    if doubtful := int((ranking.table["robust"] & (ranking.table["icc"] < _POOR_ICC)).sum()):
-        about += f" Of those within the threshold, {doubtful} have an ICC under {_POOR_ICC}."
+    if held_back := _held_back(ranking):
+        about += (
+            f" Within the threshold, but not robust as their ICC is under {ranking.min_icc:g}: "
+            f"{held_back}."
+        )
+    if doubtful := int((ranking.table["robust"] & (ranking.table["icc"] < MIN_ICC)).sum()):
+        about += f" Of those counted as robust, {doubtful} have an ICC under {MIN_ICC}."
     return Figures("Features", about, ("Feature", *map(str.upper, measures), "Class"), tuple(rows))
 
 
@@ -115,6 +127,7 @@ def _as_json(ranking: Ranking) -> dict[str, Any]:
         "format": 1,
         "measure": ranking.measure,
         "threshold": ranking.threshold,
+        "min_icc": ranking.min_icc,
         "counts": ranking.counts,
         "features": records(ranking.table, "feature"),
         "unranked": ranking.unranked,

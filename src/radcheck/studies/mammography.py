@@ -64,6 +64,7 @@ def reproduce(
         thickness="thickness",
         phantom=tables["phantom"],
         settings=["kv", "mas"],
+        min_icc=0,  # The paper judges by CMV alone.
         cases=tables["cases"],
         outcome="case",
         matched_set="set",

@@ -7,6 +7,7 @@ from radcheck.audit.rule import CannotAssess, Rule, Sighting
 from radcheck.audit.study import Study
 from radcheck.errors import InputError
 from radcheck.findings import Severity
+from radcheck.records.rankings import MIN_ICC, THRESHOLD, has_low_icc, measure_of
 
 
 def look(study: Study) -> Iterator[Sighting]:
@@ -14,16 +15,24 @@ def look(study: Study) -> Iterator[Sighting]:
         raise CannotAssess(
             "Name a table from `radcheck robustness` as `robustness` in a study file."
         )
-    measure = "cmv" if "cmv" in ranking.names else "iwv"
-    if not {"feature", measure} <= set(ranking.names):
+    if "feature" not in ranking.names or not {"cmv", "iwv"} & set(ranking.names):
         raise InputError("`robustness` must have the columns feature, and cmv or iwv.")
-    scores = dict(zip(ranking["feature"].texts, ranking[measure].numbers, strict=True))
+    frame, features = ranking.to_frame(), ranking["feature"].texts
+    measure = measure_of(frame)
+    scores = dict(zip(features, ranking[measure].numbers, strict=True))
+    low_icc = set(features[has_low_icc(frame).to_numpy()])
     names = [each.name for each in study.predictors]
     limit = study.plan.robustness_threshold
     if fragile := sorted((n for n in names if scores.get(n, 0) > limit), key=lambda n: -scores[n]):
         worst = listed(f"{name} ({figure(scores[name])})" for name in fragile)
         message = f"{measure.upper()} is above {limit:g} in {counted(len(fragile), 'predictor')}"
         yield Sighting(fragile, len(fragile), f"{message}: {worst}.")
+    if unrepeatable := [name for name in names if name in low_icc and scores[name] <= limit]:
+        message = (
+            f"{measure.upper()} is within {limit:g}, but the ICC is too low, in "
+            f"{counted(len(unrepeatable), 'predictor')}: {listed(unrepeatable)}."
+        )
+        yield Sighting(unrepeatable, len(unrepeatable), message, about="icc")
     imaging = [name for name in names if name in scores or name in TEXTURE]
     if not imaging:
         raise CannotAssess("No predictor is in the ranking.")
@@ -49,7 +58,8 @@ RULE = Rule(
     guidance=("TRIPOD+AI 9a", "PROBAST 2.1"),
     method=(
         "The predictor's CMV in the ranking, or with no phantom its IWV, is above "
-        "`robustness_threshold`. The default of 0.15 is a convention, not a law."
+        f"`robustness_threshold`. The default of {THRESHOLD} is a convention, not a law. Or its "
+        f"ICC is under the ranking's `--min-icc`, by default {MIN_ICC}."
     ),
     example="""
         study["robustness"] = pd.DataFrame({"feature": ["marker", "size_cm"], "cmv": [0.8, 0.1]})
