@@ -1,0 +1,72 @@
+"""Which rows are one patient, and how far such rows inflate a test."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from radcheck.audit import names
+from radcheck.audit.rule import CannotAssess
+from radcheck.audit.study import Study, once
+from radcheck.audit.subjects import Subjects, find_subjects
+from radcheck.audit.variables import Kind, Variable
+from radcheck.errors import InputError
+from radcheck.reference.arrays import Integers
+from radcheck.reference.study_design import intraclass_correlation
+
+_MOST_COMPARED = 40
+
+
+@once
+def subjects(study: Study) -> Subjects:
+    if study.id is None:
+        raise CannotAssess("Name the patient identifier with --id.")
+    if study.id.identities.max() < 0:
+        raise CannotAssess(f"{study.id.name} is empty.")
+    return find_subjects(study.id, lambda codes: are_alike(study, codes))
+
+
+def are_alike(study: Study, codes: Integers) -> bool:
+    """Whether rows with one code look like one person: in most features, or in age."""
+    age = own_age(study)
+    same_age = age is not None and (resemblance(study, codes, [age]) or 0) >= 0.9
+    return same_age or (resemblance(study, codes) or 0) >= 0.3
+
+
+def resemblance(study: Study, codes: Integers, among: Sequence[Variable] = ()) -> float | None:
+    """The median intraclass correlation of the features' ranks, in rows with the same code."""
+    scales = [each for each in among or study.features if each.is_ordered and len(each.counts) > 2]
+    found = []
+    for each in scales[:: 1 + len(scales) // _MOST_COMPARED]:
+        ranks = each.by_row(each.midranks)
+        rows = (codes >= 0) & ~np.isnan(ranks)
+        try:
+            found.append(intraclass_correlation(ranks[rows], codes[rows]))
+        except InputError:
+            continue
+    return float(np.clip(np.median(found), 0, 1)) if found else None
+
+
+@once
+def rows_per_subject(study: Study) -> float:
+    """How far repeated rows inflate the evidence of a test, if they are all alike."""
+    if study.id is None or study.id.identities.max() < 0:
+        return 1.0
+    return float(subjects(study).sizes.mean())
+
+
+def is_beyond_chance(study: Study, log_chance: float, tests: int) -> bool:
+    return log_chance / rows_per_subject(study) < study.threshold(tests)
+
+
+@once
+def own_age(study: Study) -> Variable | None:
+    # A median near zero is a standardised age or the number of an age band.
+    ages = [
+        variable
+        for name, variable in study.variables.items()
+        if names.names_own_age(name) and variable.kind is Kind.NUMBER and variable.known
+        if 5 < variable.median < 110
+    ]
+    return min(ages, key=lambda each: (-each.known, len(each.name)), default=None)
