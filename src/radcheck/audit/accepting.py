@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from fnmatch import fnmatchcase
 
 from radcheck.audit.baseline import Entry
 from radcheck.audit.phrases import listed
 from radcheck.audit.plan import Waiver
 from radcheck.audit.rule import Rule
 from radcheck.findings import IN_THE_BASELINE, AuditResult, Finding, Location, Severity, Waived
+from radcheck.records.wildcards import matches
 
 STALE = Rule(
     id="stale-waiver",
@@ -75,9 +75,7 @@ def with_baseline(
 
 
 def _names(waiver: Waiver, column: str) -> bool:
-    patterns = (each.casefold() for each in waiver.columns or ["*"])
-    name = column.casefold()
-    return any(name == each or ("*" in each and fnmatchcase(name, each)) for each in patterns)
+    return any(matches(column.casefold(), each.casefold()) for each in waiver.columns or ["*"])
 
 
 def _settled(

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from fnmatch import fnmatchcase
 from functools import cached_property, wraps
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -17,9 +16,10 @@ from radcheck.audit.codes import Code, find_codes
 from radcheck.audit.plan import Join, Plan
 from radcheck.audit.rule import CannotAssess
 from radcheck.audit.variables import Kind, Variable, variable_of
-from radcheck.errors import AmbiguousDates, unknown
+from radcheck.errors import AmbiguousDates
 from radcheck.records import Column, Table
 from radcheck.records.threads import each_column
+from radcheck.records.wildcards import names_matching
 from radcheck.reference.arrays import Flags, Integers
 
 if TYPE_CHECKING:
@@ -79,12 +79,8 @@ class Study:
         for pattern in patterns:
             if "*" not in pattern or pattern in self.variables:
                 found[self.table[pattern].name] = self.variable(pattern)
-                continue
-            wild = pattern.replace("[", "[[]").replace("?", "[?]")
-            alike = {name: v for name, v in self.variables.items() if fnmatchcase(name, wild)}
-            if not alike:
-                raise unknown("column", pattern, self.variables)
-            found |= alike
+            else:
+                found |= {n: self.variables[n] for n in names_matching(self.variables, pattern)}
         return list(found.values())
 
     @cached_property

@@ -6,15 +6,15 @@ import os
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
 from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from radcheck.errors import InputError, unknown
+from radcheck.errors import InputError
 from radcheck.radiomics.definitions import definitions
 from radcheck.records import Column, Table, read_table
+from radcheck.records.wildcards import names_matching
 from radcheck.reference.arrays import Flags, Floats, Integers
 
 Source: TypeAlias = "pd.DataFrame | Table | str | os.PathLike[str]"
@@ -99,12 +99,8 @@ class FeatureTable:
 
 def features_among(names: list[str], patterns: Iterable[str]) -> list[str]:
     """Those that match; or without patterns, those named for a family, if any are."""
-    patterns = [each.replace("[", "[[]") for each in patterns]
-    for pattern in patterns:
-        if not any(fnmatchcase(name, pattern) for name in names):
-            raise unknown("numeric column", pattern, names)
-    if patterns:
-        return [name for name in names if any(fnmatchcase(name, each) for each in patterns)]
+    if chosen := {n for each in patterns for n in names_matching(names, each, "numeric column")}:
+        return [name for name in names if name in chosen]
     return list(filter(_is_named_as_a_feature, names)) or names
 
 
