@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from itertools import islice
 
 _MOST_OPTIONS_LISTED = 12
 
@@ -38,10 +39,25 @@ class NotRepeatable(ContractFailure):
     """The function under test gave two answers for one input."""
 
 
+def listed(
+    items: Iterable[object],
+    last: str = "and",
+    *,
+    most: int = 8,
+    of: int | None = None,
+    by: str = ", ",
+) -> str:
+    """ "a, b and c", cut short when long. With `of`, no more are worked out than are shown."""
+    texts = [str(each) for each in (items if of is None else islice(items, most))]
+    if (total := of or len(texts)) > most:
+        texts = [*texts[: most - 1], f"{total - most + 1} more"]
+    last = f" {last}" if by == ", " else f"{by}{last}"
+    return f"{by.join(texts[:-1])}{last} {texts[-1]}" if len(texts) > 1 else "".join(texts)
+
+
 def some(names: Iterable[object], most: int = 10) -> str:
-    """The first few, for a message, and how many more there are."""
-    texts = [str(each) for each in names]
-    return ", ".join(texts[:most]) + (f" and {len(texts) - most} more" if texts[most:] else "")
+    """As `listed`, with `most` names before the count of the rest."""
+    return listed(names, most=most + 1)
 
 
 def unknown(kind: str, name: str, options: Iterable[str]) -> InputError:
@@ -56,6 +72,6 @@ def unknown(kind: str, name: str, options: Iterable[str]) -> InputError:
         return InputError(f"{message} Did you mean {by_folded[nearest[0]]!r}?")
     if not by_folded:
         return InputError(message)
-    listed = ", ".join(map(repr, list(by_folded.values())[:_MOST_OPTIONS_LISTED]))
+    choices = ", ".join(map(repr, list(by_folded.values())[:_MOST_OPTIONS_LISTED]))
     more = ", ..." if len(by_folded) > _MOST_OPTIONS_LISTED else "."
-    return InputError(f"{message} Choose from {listed}{more}")
+    return InputError(f"{message} Choose from {choices}{more}")

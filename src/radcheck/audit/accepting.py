@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from radcheck.audit.baseline import Entry
-from radcheck.audit.phrases import listed
 from radcheck.audit.plan import Waiver
 from radcheck.audit.rule import Rule
+from radcheck.errors import listed
 from radcheck.findings import IN_THE_BASELINE, AuditResult, Finding, Location, Severity, Waived
 from radcheck.records.wildcards import matches
 

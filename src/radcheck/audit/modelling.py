@@ -8,10 +8,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from radcheck.audit.phrases import figure, listed
+from radcheck.audit.phrases import figure
 from radcheck.audit.rule import CannotAssess
 from radcheck.audit.variables import Kind, Variable
-from radcheck.errors import InputError
+from radcheck.errors import InputError, listed
 from radcheck.reference.arrays import Flags, Floats, Integers
 from radcheck.reference.intervals import Estimate
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,13 +10,13 @@ from radcheck.audit.association import Contrast, Difference
 from radcheck.audit.names import names_people, words_of
 from radcheck.audit.study import Study
 from radcheck.audit.variables import NO, YES, Kind, Variable
+from radcheck.errors import listed
 from radcheck.records import Column, State, parse_cell
 from radcheck.records.cells import is_excuse
 from radcheck.records.column import Levels
 
 YES_OR_NO = (YES | NO) - {"t", "f"}
 
-_MOST_LISTED = 8
 _SHARED_BY = 3
 _LONGEST_QUOTE = 40
 # A note made of nothing but these says why there is no value, and not whose it is.
@@ -66,17 +65,6 @@ def level_names(
     ]
     hidden = len(names) - len(shown)
     return listed([*shown, f"{counted(hidden, 'level')} not shown"] if hidden else shown, last)
-
-
-def listed(
-    items: Iterable[str], last: str = "and", *, of: int | None = None, by: str = ", "
-) -> str:
-    """ "a, b and c", cut short when long. With `of`, no more are worked out than are shown."""
-    items = list(items if of is None else islice(items, _MOST_LISTED))
-    if (total := of or len(items)) > _MOST_LISTED:
-        items = [*items[: _MOST_LISTED - 1], f"{total - _MOST_LISTED + 1} more"]
-    last = f" {last}" if by == ", " else f"{by}{last}"
-    return f"{by.join(items[:-1])}{last} {items[-1]}" if len(items) > 1 else "".join(items)
 
 
 def counted(count: int, noun: str) -> str:

@@ -6,11 +6,11 @@ import numpy as np
 import pyarrow.compute as pc
 
 from radcheck.audit import design
-from radcheck.audit.phrases import listed
 from radcheck.audit.rule import Sighting
 from radcheck.audit.study import Linked, Study
 from radcheck.audit.tally import in_rows
 from radcheck.audit.variables import Kind, variable_of
+from radcheck.errors import listed
 from radcheck.findings import Severity
 
 

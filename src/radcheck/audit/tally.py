@@ -7,10 +7,11 @@ from functools import reduce
 
 import numpy as np
 
-from radcheck.audit.phrases import counted, listed
+from radcheck.audit.phrases import counted
 from radcheck.audit.rule import Sighting
 from radcheck.audit.variables import Variable
 from radcheck.charts import Chart
+from radcheck.errors import listed
 from radcheck.findings import Severity
 from radcheck.records import Column
 from radcheck.reference.arrays import Flags

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from radcheck.errors import InputError, some
+from radcheck.errors import InputError, listed, some
 from radcheck.report.terminal import paragraph
 
 if TYPE_CHECKING:
@@ -113,14 +113,13 @@ def _summarise(batch: "Batch") -> None:
         print(paragraph(f"{mask}: {why}", "Failed: ", indent=0), file=sys.stderr)
     notes = [f"{note} ({count} of {batch.masks})" for note, count in batch.notes.items()]
     if batch.not_masks:
-        listed = some(batch.not_masks, 5)
-        notes.insert(0, f"Left out, as their names say neither mask nor image: {listed}.")
+        names = some(batch.not_masks, 5)
+        notes.insert(0, f"Left out, as their names say neither mask nor image: {names}.")
     for note in notes[:_MOST_NOTES]:
         print(paragraph(note, "Note: ", indent=0), file=sys.stderr)
-    *first, last = map(str, batch.written)
     resumed = f" ({batch.resumed} in an earlier run)" if batch.resumed else ""
     summary = (
         f"Measured {batch.masks - len(batch.failed)} of {batch.masks} masks{resumed}. "
-        f"Wrote {', '.join(first)} and {last}."
+        f"Wrote {listed(batch.written)}."
     )
     print(paragraph(summary, indent=0))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from radcheck.errors import InputError, unknown
+from radcheck.errors import InputError, listed, unknown
 
 
 @dataclass(frozen=True, repr=False)
@@ -44,7 +44,7 @@ def join(
                 f"{repeats} rows of `{side}` share a key, so the join would copy rows."
             )
     if shared := sorted(map(str, set(left.columns) & set(right.columns) - set(keys))):
-        raise InputError(f"Both tables have {', '.join(shared[:8])}. Rename or drop one copy.")
+        raise InputError(f"Both tables have {listed(shared)}. Rename or drop one copy.")
 
     mine, theirs = (pd.MultiIndex.from_frame(frame[keys]) for frame in (left, right))
     in_right = mine.isin(theirs) & complete[0]

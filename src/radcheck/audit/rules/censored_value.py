@@ -1,10 +1,10 @@
 import re
 from collections.abc import Iterator
 
-from radcheck.audit.phrases import listed
 from radcheck.audit.rule import Rule, Sighting
 from radcheck.audit.study import Study
 from radcheck.audit.tally import Tally
+from radcheck.errors import listed
 from radcheck.findings import Severity
 from radcheck.records import State
 

@@ -2,11 +2,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from radcheck.audit.phrases import counted, figure, listed
+from radcheck.audit.phrases import counted, figure
 from radcheck.audit.redundancy import closest_partners, copies, standard_scores
 from radcheck.audit.rule import Rule, Sighting
 from radcheck.audit.study import Study
 from radcheck.audit.variables import Kind, Variable
+from radcheck.errors import listed
 from radcheck.findings import Severity
 
 _CLOSE, _INFLATED = 0.95, 10

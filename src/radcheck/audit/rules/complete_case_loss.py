@@ -4,13 +4,14 @@ from radcheck.audit import design
 from radcheck.audit.applicability import explained_as_not_applicable
 from radcheck.audit.association import Contrast, log_tail
 from radcheck.audit.charting import gap_map, gaps_of
-from radcheck.audit.phrases import described, listed, verb
+from radcheck.audit.phrases import described, verb
 from radcheck.audit.proxies import dates_the_outcome
 from radcheck.audit.rule import Rule, Sighting
 from radcheck.audit.shifts import differences
 from radcheck.audit.study import Study
 from radcheck.audit.tally import in_rows
 from radcheck.audit.variables import Variable
+from radcheck.errors import listed
 from radcheck.findings import Severity
 from radcheck.records import State
 from radcheck.reference.arrays import Flags

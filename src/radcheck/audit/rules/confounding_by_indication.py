@@ -7,12 +7,13 @@ import numpy as np
 from radcheck.audit import design
 from radcheck.audit.exposure import exposed
 from radcheck.audit.modelling import Design, design_for, fitting, require_all, with_limits
-from radcheck.audit.phrases import described, listed
+from radcheck.audit.phrases import described
 from radcheck.audit.proxies import come_after_baseline
 from radcheck.audit.rule import CannotAssess, Rule, Sighting
 from radcheck.audit.shifts import differences
 from radcheck.audit.study import Study
 from radcheck.audit.variables import Variable
+from radcheck.errors import listed
 from radcheck.findings import Severity
 from radcheck.reference.intervals import Estimate
 from radcheck.reference.regression import odds_ratios

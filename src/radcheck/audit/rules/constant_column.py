@@ -1,10 +1,11 @@
 from collections.abc import Iterator
 
 from radcheck.audit.names import PROVENANCE
-from radcheck.audit.phrases import counted, listed
+from radcheck.audit.phrases import counted
 from radcheck.audit.rule import CannotAssess, Rule, Sighting
 from radcheck.audit.study import Study
 from radcheck.audit.variables import Variable
+from radcheck.errors import listed
 from radcheck.findings import Severity
 
 _TINY = 1e-6

@@ -4,11 +4,12 @@ from itertools import chain
 from radcheck.audit import design
 from radcheck.audit.association import Contrast
 from radcheck.audit.charting import effects
-from radcheck.audit.phrases import counted, described, lacking, listed, verb
+from radcheck.audit.phrases import counted, described, lacking, verb
 from radcheck.audit.rule import CannotAssess, Rule, Sighting, in_parts
 from radcheck.audit.shifts import SMALLEST_EFFECT, differences
 from radcheck.audit.study import Study
 from radcheck.audit.variables import Variable
+from radcheck.errors import listed
 from radcheck.findings import Severity
 
 _MOST_SITES = 30

@@ -1,9 +1,10 @@
 from collections.abc import Iterator
 
-from radcheck.audit.phrases import counted, listed, verb
+from radcheck.audit.phrases import counted, verb
 from radcheck.audit.redundancy import copies
 from radcheck.audit.rule import Rule, Sighting
 from radcheck.audit.study import Study
+from radcheck.errors import listed
 from radcheck.findings import Severity
 
 

@@ -8,11 +8,12 @@ from radcheck.audit.association import Contrast, log_normal_tail
 from radcheck.audit.design import Group
 from radcheck.audit.exposure import exposed
 from radcheck.audit.modelling import fitting
-from radcheck.audit.phrases import figure, listed
+from radcheck.audit.phrases import figure
 from radcheck.audit.redundancy import rank_correlation
 from radcheck.audit.rule import CannotAssess, Rule, Sighting
 from radcheck.audit.study import Study
 from radcheck.audit.variables import Kind, Variable
+from radcheck.errors import listed
 from radcheck.findings import Severity
 from radcheck.reference.arrays import Floats
 from radcheck.reference.copula import average_ranks

@@ -2,10 +2,10 @@ import math
 from collections.abc import Iterator
 
 from radcheck.audit.names import TEXTURE
-from radcheck.audit.phrases import counted, figure, listed
+from radcheck.audit.phrases import counted, figure
 from radcheck.audit.rule import CannotAssess, Rule, Sighting
 from radcheck.audit.study import Study
-from radcheck.errors import InputError
+from radcheck.errors import InputError, listed
 from radcheck.findings import Severity
 from radcheck.records.rankings import MIN_ICC, THRESHOLD, has_low_icc, measure_of
 

@@ -3,10 +3,10 @@ from collections.abc import Iterator
 import pyarrow.compute as pc
 
 from radcheck.audit import design
-from radcheck.audit.phrases import listed
 from radcheck.audit.rule import Rule, Sighting
 from radcheck.audit.study import Study
 from radcheck.audit.variables import Kind, Variable
+from radcheck.errors import listed
 from radcheck.findings import Severity
 
 _CLASSES = (

@@ -3,10 +3,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from radcheck.audit.names import TEXTURE
-from radcheck.audit.phrases import counted, listed
+from radcheck.audit.phrases import counted
 from radcheck.audit.rule import Rule, Sighting
 from radcheck.audit.study import Study
 from radcheck.audit.variables import Variable
+from radcheck.errors import listed
 from radcheck.findings import Severity
 
 

@@ -6,10 +6,11 @@ from itertools import combinations
 import numpy as np
 
 from radcheck.audit.names import SEX, words_of
-from radcheck.audit.phrases import level_names, listed
+from radcheck.audit.phrases import level_names
 from radcheck.audit.rule import Rule, Sighting
 from radcheck.audit.study import Study
 from radcheck.audit.variables import NO, YES, Kind, are_yes_or_no
+from radcheck.errors import listed
 from radcheck.findings import Severity
 from radcheck.records import Column, State
 from radcheck.records.cells import means_unknown

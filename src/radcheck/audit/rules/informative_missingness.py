@@ -4,11 +4,12 @@ from radcheck.audit import design
 from radcheck.audit.association import Shares
 from radcheck.audit.charting import gap_map, gaps_of
 from radcheck.audit.design import Group
-from radcheck.audit.phrases import lacking, listed
+from radcheck.audit.phrases import lacking
 from radcheck.audit.proxies import dates_the_outcome
 from radcheck.audit.rule import Rule, Sighting
 from radcheck.audit.study import Study
 from radcheck.audit.variables import Variable
+from radcheck.errors import listed
 from radcheck.findings import Severity
 
 _SMALLEST_EFFECT = 0.3

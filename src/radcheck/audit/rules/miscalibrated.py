@@ -7,11 +7,12 @@ from radcheck.audit import design
 from radcheck.audit.association import log_normal_tail
 from radcheck.audit.charting import reliability
 from radcheck.audit.modelling import fitting, with_limits
-from radcheck.audit.phrases import figure, listed
+from radcheck.audit.phrases import figure
 from radcheck.audit.predictions import Scored, prediction_names, scored
 from radcheck.audit.rule import CannotAssess, Rule, Sighting, in_parts
 from radcheck.audit.study import Study
 from radcheck.charts import Chart
+from radcheck.errors import listed
 from radcheck.findings import Severity
 from radcheck.reference.calibration import calibration
 from radcheck.reference.survival import cumulative_incidence

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from radcheck.audit.non_answers import label_codes
-from radcheck.audit.phrases import figure, listed
+from radcheck.audit.phrases import figure
 from radcheck.audit.rule import Rule, Sighting
 from radcheck.audit.study import Study
 from radcheck.audit.tally import Tally
+from radcheck.errors import listed
 from radcheck.findings import Severity
 
 

@@ -5,12 +5,12 @@ import numpy as np
 from radcheck.audit import design
 from radcheck.audit.association import log_normal_tail
 from radcheck.audit.names import LAST_CONTACT
-from radcheck.audit.phrases import listed
 from radcheck.audit.proxies import RESTATES, Proxy, dates_the_outcome, proxy_for
 from radcheck.audit.redundancy import correlation_ratio, rank_correlation
 from radcheck.audit.rule import Rule, Sighting
 from radcheck.audit.study import Study
 from radcheck.audit.variables import CONTINUOUS, Variable
+from radcheck.errors import listed
 from radcheck.findings import Severity
 
 _RESTATES_A_SCALE, _BANDS_OF_A_SCALE = 0.98, 0.94

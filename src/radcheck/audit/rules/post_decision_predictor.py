@@ -1,9 +1,8 @@
 from collections.abc import Iterator
 
-from radcheck.audit.phrases import listed
 from radcheck.audit.rule import CannotAssess, Rule, Sighting
 from radcheck.audit.study import Study
-from radcheck.errors import unknown
+from radcheck.errors import listed, unknown
 from radcheck.findings import Severity
 
 

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from radcheck.audit import design
-from radcheck.audit.phrases import counted, listed
+from radcheck.audit.phrases import counted
 from radcheck.audit.rule import Rule, Sighting
 from radcheck.audit.study import Study
 from radcheck.audit.variables import Kind, Variable
+from radcheck.errors import listed
 from radcheck.findings import Severity
 from radcheck.reference.arrays import Floats
 

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from radcheck.audit.phrases import counted, listed
+from radcheck.audit.phrases import counted
 from radcheck.audit.rule import CannotAssess, Rule, Sighting
 from radcheck.audit.study import Study
+from radcheck.errors import listed
 from radcheck.findings import Severity
 from radcheck.records import State
 

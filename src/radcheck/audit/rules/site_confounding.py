@@ -6,10 +6,11 @@ import numpy as np
 from radcheck.audit import design
 from radcheck.audit.association import log_normal_tail
 from radcheck.audit.modelling import fitting
-from radcheck.audit.phrases import described, figure, listed
+from radcheck.audit.phrases import described, figure
 from radcheck.audit.rule import Rule, Sighting
 from radcheck.audit.shifts import differences
 from radcheck.audit.study import Study
+from radcheck.errors import listed
 from radcheck.findings import Severity
 from radcheck.reference.survival import logrank
 

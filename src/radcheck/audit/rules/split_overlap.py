@@ -8,10 +8,10 @@ import pyarrow.compute as pc
 from radcheck.audit import design
 from radcheck.audit.association import Contrast
 from radcheck.audit.matching import agreement, near_copies, same_case, same_image
-from radcheck.audit.phrases import listed
 from radcheck.audit.rule import CannotAssess, Rule, Sighting
 from radcheck.audit.study import Study
 from radcheck.audit.subjects import codes_by_row, plain_ids
+from radcheck.errors import listed
 from radcheck.findings import Severity
 from radcheck.records import Column
 from radcheck.reference.arrays import Flags, Integers

@@ -5,9 +5,10 @@ import numpy as np
 
 from radcheck.audit.applicability import Structure, structures
 from radcheck.audit.charting import gap_map
-from radcheck.audit.phrases import level_names, listed
+from radcheck.audit.phrases import level_names
 from radcheck.audit.rule import Rule, Sighting
 from radcheck.audit.study import Study
+from radcheck.errors import listed
 from radcheck.findings import Severity
 from radcheck.records import State
 from radcheck.reference.arrays import Flags
