@@ -178,6 +178,12 @@ def test_the_papers_criterion_can_be_asked_for(cli, mostly_zero):
         rank_features(mostly_zero, subject="id", min_icc=50)
 
 
+def test_a_condition_is_not_silently_replaced(cli, mostly_zero):
+    mostly_zero.to_csv("clinical.csv", index=False)
+    result = cli("robustness", "clinical.csv", "--id", "id", "--where", "id=1", "--where", "id=2")
+    assert (result.status, "gives id two values" in result.err) == (2, True)
+
+
 def test_real_test_retest_scans():
     (path,) = shared("data/public/qin_prostate_retest").glob("*.csv")
     where = {"segmentedStructure": "WholeGland"}

@@ -6,16 +6,10 @@ from typing import Annotated, Any
 
 import typer
 
-from radcheck.cli.options import column_option
-from radcheck.cli.output import (
-    AlsoOption,
-    Destinations,
-    FormatOption,
-    OutputOption,
-)
+from radcheck.cli.options import FailOnOption, IdOption, RulesOption, column_option, level_option
+from radcheck.cli.output import AlsoOption, Destinations, FormatOption, OutputOption
 from radcheck.errors import InputError
 from radcheck.files import write_atomically
-from radcheck.findings import Severity
 
 
 class Decimal(StrEnum):
@@ -28,29 +22,34 @@ class Dates(StrEnum):
     MONTH_FIRST = "month-first"
 
 
-def _level(text: str) -> Any:
-    return typer.Option(metavar="VALUE", help=text)
-
-
 def _rules(text: str) -> Any:
     return typer.Option(metavar="RULE,...", help=text)
 
 
 _DATA = "Delimited text, Excel, JSON, Parquet, Stata, SPSS or SAS; also gzipped."
-Id = Annotated[str | None, column_option("Identifies a patient.")]
 Outcome = Annotated[str | None, column_option("The label or number to be predicted.")]
 Time = Annotated[
     list[str] | None, column_option("Follow-up. If repeated, a row's first value counts.")
 ]
 Event = Annotated[str | None, column_option("How follow-up ended.")]
-EventLevel = Annotated[list[str] | None, _level("The value that means the event.")]
-CensoredLevel = Annotated[list[str] | None, _level("The value that means censored.")]
+EventLevel = Annotated[
+    list[str] | None, level_option("The value that means the event. Repeatable.")
+]
+CensoredLevel = Annotated[
+    list[str] | None, level_option("The value that means censored. Repeatable.")
+]
 Site = Annotated[str | None, column_option("The hospital, scanner or protocol.")]
 Sheet = Annotated[str | None, typer.Option(help="A workbook's sheet, by name or from 1.")]
 Header = Annotated[bool | None, typer.Option(help="Whether the first row names the columns.")]
-DecimalOption = Annotated[Decimal | None, typer.Option(help="Where the file leaves it open.")]
-DatesOption = Annotated[Dates | None, typer.Option(help="Where the file leaves it open.")]
-Encoding = Annotated[str | None, typer.Option(help="If not Unicode or Western European.")]
+DecimalOption = Annotated[
+    Decimal | None, typer.Option(help="The decimal mark, where the file leaves it open.")
+]
+DatesOption = Annotated[
+    Dates | None, typer.Option(help="The order in dates, where the file leaves it open.")
+]
+Encoding = Annotated[
+    str | None, typer.Option(help="The text encoding, if not Unicode or Western European.")
+]
 
 
 def audit(
@@ -60,7 +59,7 @@ def audit(
     schema: Annotated[
         str | None, typer.Option(help="A shipped schema, or a Python file that defines `schema`.")
     ] = None,
-    id: Id = None,
+    id: IdOption = None,
     outcome: Outcome = None,
     time: Time = None,
     event: Event = None,
@@ -71,12 +70,16 @@ def audit(
         Path | None, typer.Option(help="The test set; DATA is then for training.")
     ] = None,
     split: Annotated[str | None, column_option("Marks the test rows.")] = None,
-    test_level: Annotated[list[str] | None, _level("The value of --split for test rows.")] = None,
+    test_level: Annotated[
+        list[str] | None, level_option("The value of --split for test rows. Repeatable.")
+    ] = None,
     predictors: Annotated[
         list[str] | None,
-        typer.Option("--predictor", metavar="COLUMN", help="Repeat it; a * stands for any text."),
+        column_option("A model's input. A * stands for any text. Repeatable.", "--predictor"),
     ] = None,
-    prediction: Annotated[list[str] | None, column_option("A model's predicted risk.")] = None,
+    prediction: Annotated[
+        list[str] | None, column_option("A model's predicted risk. Repeatable.")
+    ] = None,
     horizon: Annotated[float | None, typer.Option(help="The time that the risk is for.")] = None,
     origin: Annotated[str | None, column_option("The date of time 0, if times are dates.")] = None,
     entry: Annotated[str | None, column_option("When each patient joined the study.")] = None,
@@ -84,9 +87,7 @@ def audit(
     exposure_time: Annotated[str | None, column_option("When that treatment began.")] = None,
     competing: Annotated[str | None, column_option("Another event that ends follow-up.")] = None,
     visits: Annotated[str | None, column_option("A count of follow-up contacts.")] = None,
-    rules: Annotated[
-        list[Path] | None, typer.Option(help="A Python file of your own rules.")
-    ] = None,
+    rules: RulesOption = None,
     sheet: Sheet = None,
     header: Header = None,
     decimal: DecimalOption = None,
@@ -100,12 +101,7 @@ def audit(
     update_baseline: Annotated[
         bool, typer.Option("--update-baseline", help="Accept today's findings into the baseline.")
     ] = False,
-    fail_on: Annotated[
-        Severity | None,
-        typer.Option(
-            case_sensitive=False, help="The least severity that exits with 1. [default: error]"
-        ),
-    ] = None,
+    fail_on: FailOnOption = None,
     form: FormatOption = None,
     output: OutputOption = None,
     also: AlsoOption = None,
@@ -155,7 +151,7 @@ def init(
     context: typer.Context,
     data: Annotated[Path, typer.Argument(help=_DATA)],
     to: Annotated[Path, typer.Option(help="The folder for the two files.")] = Path(),
-    id: Id = None,
+    id: IdOption = None,
     outcome: Outcome = None,
     time: Time = None,
     event: Event = None,

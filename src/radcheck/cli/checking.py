@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from radcheck.cli.options import RulesOption, assignments
 from radcheck.cli.output import (
     AlsoOption,
     Destinations,
@@ -21,7 +22,7 @@ def verify(
     function: Annotated[str, typer.Argument(help="FILE.py:FUNCTION or MODULE:FUNCTION.")],
     option: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAME=VALUE", help="A convention, as in ties=breslow."),
+        typer.Option(metavar="NAME=VALUE", help="A convention, as in ties=breslow. Repeatable."),
     ] = None,
     seed: Annotated[int, typer.Option(help="Chooses the generated cases.")] = 0,
     form: FormatOption = None,
@@ -35,7 +36,7 @@ def verify(
     destinations = Destinations(form, output, also)
     destinations.check([Path(function.rpartition(":")[0])])
     keep_hypothesis_out_of_the_working_directory(context)
-    options = {name: value for name, _, value in (each.partition("=") for each in option or [])}
+    options = assignments("--option", "NAME=VALUE", option)
     verdict = verify(get_contract(contract, **options), function, seed=seed)
     destinations.emit(as_report(verdict))
     raise typer.Exit(int(not verdict.passed))
@@ -43,9 +44,7 @@ def verify(
 
 def explain(
     name: Annotated[str | None, typer.Argument(help="Leave it out to list them all.")] = None,
-    rules: Annotated[
-        list[Path] | None, typer.Option(help="A Python file of your own rules.")
-    ] = None,
+    rules: RulesOption = None,
 ) -> None:
     """Describe a rule or a contract."""
     from radcheck.audit.accepting import STALE

@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from radcheck.cli.options import seed_option
 from radcheck.errors import InputError
 
 app = typer.Typer(help="Get data to work on.", no_args_is_help=True)
@@ -14,8 +15,8 @@ app = typer.Typer(help="Get data to work on.", no_args_is_help=True)
 
 @app.command()
 def fetch(
-    name: Annotated[str, typer.Argument(help="kits19")],
-    to: Annotated[Path | None, typer.Option(help="A folder; by default, your cache.")] = None,
+    name: Annotated[str, typer.Argument(help="The data set: kits19.")],
+    to: Annotated[Path | None, typer.Option(help="A folder. By default, your cache.")] = None,
     url: Annotated[str | None, typer.Option(help="A mirror of the same file.")] = None,
 ) -> None:
     """Download a public data set, check its hash, and print its path."""
@@ -28,8 +29,8 @@ def fetch(
 @app.command()
 def synthetic(
     file: Annotated[Path, typer.Argument(help="A JSON file that does not exist yet.")],
-    patients: Annotated[int, typer.Option(min=50, max=50_000)] = 210,
-    seed: Annotated[int, typer.Option(min=0)] = 0,
+    patients: Annotated[int, typer.Option(min=50, max=50_000, help="How many.")] = 210,
+    seed: Annotated[int, seed_option("the patients")] = 0,
 ) -> None:
     """Write a synthetic cohort with the fields and pathologies of KiTS19."""
     from radcheck.simulate.kidney_cohort import kidney_cohort

@@ -30,7 +30,10 @@ def grade(
     worksheet: Annotated[
         Path | None, typer.Option(help="Moodle's grading worksheet, to fill in a copy of.")
     ] = None,
-    jobs: Annotated[int | None, typer.Option(min=1, help="By default, one for each core.")] = None,
+    jobs: Annotated[
+        int | None,
+        typer.Option(min=1, help="Processes for grading. By default, one for each core."),
+    ] = None,
     form: FormatOption = None,
     output: OutputOption = None,
     also: AlsoOption = None,

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from radcheck.cli.options import jobs_option, seed_option
 from radcheck.errors import InputError, listed, some
 from radcheck.report.terminal import paragraph
 
@@ -25,20 +26,27 @@ def features(
         Path | None,
         typer.Option(help="A file, a name beside each mask, or a folder. By default, beside it."),
     ] = None,
-    label: Annotated[list[int] | None, typer.Option(help="Only this one. Repeatable.")] = None,
+    label: Annotated[list[int] | None, typer.Option(help="Only this label. Repeatable.")] = None,
     bin_width: Annotated[float | None, typer.Option(help="Measure images, in such bins.")] = None,
     bin_start: Annotated[
         str | None,
-        typer.Option(help="A number, minimum or multiple. By default the window's, or minimum."),
+        typer.Option(
+            help="Where the first bin starts: a number, minimum or multiple. By default, the "
+            "low end of --window, or else minimum."
+        ),
     ] = None,
     bin_count: Annotated[int | None, typer.Option(help="Measure images, in so many bins.")] = None,
     aggregation: Annotated[
         str, typer.Option(help="3d, 2.5d or 2d, each also with -merged.")
     ] = "3d",
-    resample: Annotated[float | None, typer.Option(help="To this spacing, in mm.")] = None,
-    kernel: Annotated[str, typer.Option(help="nearest, linear or cubic.")] = "linear",
+    resample: Annotated[
+        float | None, typer.Option(metavar="MM", help="Resample to this spacing.")
+    ] = None,
+    kernel: Annotated[
+        str, typer.Option(help="For --resample: nearest, linear or cubic.")
+    ] = "linear",
     round_intensities: Annotated[
-        bool, typer.Option("--round-intensities", help="To whole numbers, as for CT.")
+        bool, typer.Option("--round-intensities", help="Round to whole numbers, as for CT.")
     ] = False,
     window: Annotated[
         tuple[float, float] | None, typer.Option(metavar="LOW HIGH", help="Intensities to keep.")
@@ -50,11 +58,11 @@ def features(
         int | None,
         typer.Option(metavar="DRAWS", min=0, max=1000, help="Write each feature's one-voxel band."),
     ] = None,
-    seed: Annotated[int, typer.Option(min=0, help="For those draws.")] = 0,
+    seed: Annotated[int, seed_option("the draws of --floor")] = 0,
     lattice: Annotated[
         float | None, typer.Option(metavar="MM", help="A 2D image's 341 features; 6.3 is usual.")
     ] = None,
-    jobs: Annotated[int, typer.Option(min=1, help="Processes.")] = 1,
+    jobs: Annotated[int, jobs_option("the masks")] = 1,
     scheduler: Annotated[str | None, typer.Option(help="A Dask cluster's address.")] = None,
 ) -> None:
     """Measure shape, intensity and texture: a row for each mask and label."""

@@ -20,7 +20,7 @@ from radcheck.report.formats import Format, as_json
 
 app = typer.Typer(help="List, start, check, write and export labs.", no_args_is_help=True)
 
-Folder = Annotated[Path, typer.Argument(metavar="DIR")]
+Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The folder to write in.")]
 Notebook = Annotated[bool, typer.Option("--notebook", help="Start as solution.ipynb.")]
 
 
@@ -54,7 +54,9 @@ def start(lab: LabArgument, folder: Folder, notebook: Notebook = False) -> None:
 @app.command()
 def check(
     context: typer.Context,
-    folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path(),
+    folder: Annotated[
+        Path, typer.Argument(metavar="[DIR]", help="The folder of your work.")
+    ] = Path(),
     form: FormatOption = None,
     output: OutputOption = None,
     also: AlsoOption = None,
@@ -126,7 +128,9 @@ def assign(
 def export(
     context: typer.Context,
     lab: LabArgument,
-    output: Annotated[Path | None, typer.Option(help="By default, LAB-gradescope.zip.")] = None,
+    output: Annotated[
+        Path | None, typer.Option(help="The zip file. By default, LAB-gradescope.zip.")
+    ] = None,
     seed: SeedOption = None,
     cases: CasesOption = None,
 ) -> None:

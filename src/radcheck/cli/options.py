@@ -5,11 +5,47 @@ from typing import Annotated, Any
 
 import typer
 
+from radcheck.errors import InputError
+from radcheck.findings import Severity
+
 
 def column_option(text: str, *names: str) -> Any:
     return typer.Option(*names, metavar="COLUMN", help=text)
 
 
+def level_option(text: str) -> Any:
+    return typer.Option(metavar="VALUE", help=text)
+
+
+def seed_option(chooses: str) -> Any:
+    return typer.Option(min=0, help=f"Chooses {chooses}.")
+
+
+def jobs_option(work: str) -> Any:
+    return typer.Option(min=1, help=f"Processes for {work}.")
+
+
+def assignments(option: str, form: str, given: list[str] | None) -> dict[str, str]:
+    """The values of a repeatable option that is written as NAME=VALUE."""
+    found: dict[str, str] = {}
+    for name, equals, value in (each.partition("=") for each in given or ()):
+        if not equals:
+            raise InputError(f"Write {option} as {form}.")
+        if found.setdefault(name, value) != value:
+            raise InputError(f"{option} gives {name} two values. Give one.")
+    return found
+
+
+IdOption = Annotated[str | None, column_option("Identifies a patient.")]
+RulesOption = Annotated[
+    list[Path] | None, typer.Option(help="A Python file of your own rules. Repeatable.")
+]
+FailOnOption = Annotated[
+    Severity | None,
+    typer.Option(
+        case_sensitive=False, help="The least severity that exits with 1. By default, error."
+    ),
+]
 LabArgument = Annotated[
     str, typer.Argument(metavar="LAB", help="A name from `radcheck lab list`, or a lab's folder.")
 ]

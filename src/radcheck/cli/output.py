@@ -24,7 +24,9 @@ if TYPE_CHECKING:
 FormatOption = Annotated[
     Format | None,
     typer.Option(
-        "--format", case_sensitive=False, help="By default as --output's suffix, or text."
+        "--format",
+        case_sensitive=False,
+        help="The report's form. By default, as --output's suffix, or text.",
     ),
 ]
 OutputOption = Annotated[Path | None, typer.Option(help="Write the report to this file.")]

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from radcheck.cli.options import column_option
+from radcheck.cli.options import assignments, column_option, level_option, seed_option
 from radcheck.cli.output import AlsoOption, Destinations, FormatOption, OutputOption
 from radcheck.errors import InputError
 from radcheck.files import write_atomically
@@ -14,18 +14,20 @@ from radcheck.records.rankings import MIN_ICC, THRESHOLD, WINDOW
 
 def robustness(
     clinical: Annotated[Path, typer.Argument(help="A feature table with two rows a subject.")],
-    subject: Annotated[str, column_option("Identifies a subject.")],
+    subject: Annotated[str, column_option("Identifies a subject.", "--subject", "--id")],
     subject_pattern: Annotated[
-        str | None, typer.Option(metavar="REGEX", help="The part of that cell which does.")
+        str | None, typer.Option(metavar="REGEX", help="The part of --subject's cell to use.")
     ] = None,
     side: Annotated[str | None, column_option("Left or right, visit, or reader.")] = None,
     second: Annotated[Path | None, typer.Option(help="Each subject's other row is here.")] = None,
     phantom: Annotated[Path | None, typer.Option(help="A row for each phantom image.")] = None,
     where: Annotated[
-        list[str] | None, typer.Option(metavar="COLUMN=VALUE", help="Use only these rows.")
+        list[str] | None,
+        typer.Option(metavar="COLUMN=VALUE", help="Use only these rows. Repeatable."),
     ] = None,
     features: Annotated[
-        list[str] | None, column_option("A * stands for any text.", "--feature")
+        list[str] | None,
+        column_option("A feature. A * stands for any text. Repeatable.", "--feature"),
     ] = None,
     thickness: Annotated[str | None, column_option("Breast thickness, in mm.")] = None,
     window: Annotated[
@@ -33,19 +35,28 @@ def robustness(
     ] = WINDOW,
     settings: Annotated[
         list[str] | None,
-        column_option("As kV: keeps phantom rows in the clinical range.", "--setting"),
+        column_option("As kV: keeps phantom rows in the clinical range. Repeatable.", "--setting"),
     ] = None,
-    threshold: Annotated[float, typer.Option(help="The most that counts as robust.")] = THRESHOLD,
+    threshold: Annotated[
+        float, typer.Option(help="The most CMV, or IWV, that counts as robust.")
+    ] = THRESHOLD,
     min_icc: Annotated[
-        float, typer.Option(min=0, max=1, help="The least ICC that does. 0 asks for none.")
+        float,
+        typer.Option(min=0, max=1, help="The least ICC that counts as robust. 0 asks for none."),
     ] = MIN_ICC,
-    resamples: Annotated[int, typer.Option(min=100, max=10_000, help="For intervals.")] = 1000,
+    resamples: Annotated[
+        int, typer.Option(min=100, max=10_000, help="Resamples of subjects, for the intervals.")
+    ] = 1000,
     cases: Annotated[Path | None, typer.Option(help="A case-control table to test on.")] = None,
-    outcome: Annotated[str | None, column_option("Marks its cases.")] = None,
-    case_level: Annotated[str | None, typer.Option(help="The value that does, if not 1.")] = None,
+    outcome: Annotated[str | None, column_option("Marks the cases in --cases.")] = None,
+    case_level: Annotated[
+        str | None, level_option("The value of --outcome for a case, if not 1.")
+    ] = None,
     matched_set: Annotated[str | None, column_option("Joins each case to its controls.")] = None,
-    shuffles: Annotated[int, typer.Option(min=19, max=9999, help="For the test.")] = 199,
-    seed: Annotated[int, typer.Option(min=0)] = 0,
+    shuffles: Annotated[
+        int, typer.Option(min=19, max=9999, help="Shuffles of the outcome, for the test.")
+    ] = 199,
+    seed: Annotated[int, seed_option("the resamples, models and shuffles")] = 0,
     table: Annotated[Path | None, typer.Option(help="Write the ranking to this CSV file.")] = None,
     plot: Annotated[Path | None, typer.Option(help="Draw it in this PNG file.")] = None,
     form: FormatOption = None,
@@ -57,8 +68,7 @@ def robustness(
     from radcheck.report.progress import status
     from radcheck.report.rankings import as_csv, as_report
 
-    if not all("=" in each for each in where or ()):
-        raise InputError("Write --where as COLUMN=VALUE.")
+    conditions = assignments("--where", "COLUMN=VALUE", where)
     destinations = Destinations(form, output, also)
     destinations.check(filter(None, (clinical, second, phantom, cases)), table, plot)
     if (
@@ -80,7 +90,7 @@ def robustness(
             side=side,
             second=second,
             phantom=phantom,
-            where=dict(each.split("=", 1) for each in where or ()),
+            where=conditions,
             features=features or (),
             thickness=thickness,
             window=window,

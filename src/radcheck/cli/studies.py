@@ -6,12 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from radcheck.cli.output import (
-    AlsoOption,
-    Destinations,
-    FormatOption,
-    OutputOption,
-)
+from radcheck.cli.options import jobs_option, seed_option
+from radcheck.cli.output import AlsoOption, Destinations, FormatOption, OutputOption
 from radcheck.errors import InputError
 from radcheck.findings import Location
 
@@ -19,6 +15,8 @@ if TYPE_CHECKING:
     from radcheck.studies.comparison import Reproduction
 
 app = typer.Typer(help="Recompute a published study.", no_args_is_help=True)
+
+Figures = Annotated[Path | None, typer.Option(help="A folder to draw the plots in.")]
 
 
 @app.command()
@@ -29,9 +27,9 @@ def kits19(
     folds: Annotated[
         Path | None, typer.Option(help="A table of case_id, malignancy_fold and egfr_fold.")
     ] = None,
-    figures: Annotated[Path | None, typer.Option(help="A folder to draw the plots in.")] = None,
-    seed: Annotated[int, typer.Option(min=0, help="For the folds and simulations.")] = 0,
-    jobs: Annotated[int, typer.Option(min=1, help="Processes for cross-validation.")] = 1,
+    figures: Figures = None,
+    seed: Annotated[int, seed_option("the folds and simulations")] = 0,
+    jobs: Annotated[int, jobs_option("cross-validation")] = 1,
     form: FormatOption = None,
     output: OutputOption = None,
     also: AlsoOption = None,
@@ -55,7 +53,7 @@ def colorectal(
     mutations: Annotated[
         Path | None, typer.Option(help="A table of TCGA barcodes and mutation counts.")
     ] = None,
-    seed: Annotated[int, typer.Option(min=0, help="Chooses the split.")] = 0,
+    seed: Annotated[int, seed_option("the split")] = 0,
     form: FormatOption = None,
     output: OutputOption = None,
     also: AlsoOption = None,
@@ -74,9 +72,9 @@ def mammography(
     signal: Annotated[
         float, typer.Option(min=-3, max=3, help="How many SDs the cases' tissue differs by.")
     ] = 0.5,
-    figures: Annotated[Path | None, typer.Option(help="A folder to draw the plots in.")] = None,
-    seed: Annotated[int, typer.Option(min=0, help="For the images and the analysis.")] = 0,
-    jobs: Annotated[int, typer.Option(min=1, help="Processes for the features.")] = 1,
+    figures: Figures = None,
+    seed: Annotated[int, seed_option("the images, resamples and shuffles")] = 0,
+    jobs: Annotated[int, jobs_option("the features")] = 1,
     form: FormatOption = None,
     output: OutputOption = None,
     also: AlsoOption = None,

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from radcheck.cli.options import column_option
+from radcheck.cli.options import FailOnOption, IdOption, column_option
 from radcheck.cli.output import AlsoOption, Destinations, FormatOption, OutputOption
 from radcheck.errors import InputError
 from radcheck.findings import Severity
@@ -16,7 +16,7 @@ def trace(
     arguments: Annotated[
         list[str] | None, typer.Argument(help="The script's own, after --.")
     ] = None,
-    id: Annotated[str | None, column_option("Identifies a patient.")] = None,
+    id: IdOption = None,
     time: Annotated[str | None, column_option("When a row was measured.")] = None,
     timeout: Annotated[float | None, typer.Option(help="Stop it after so many seconds.")] = None,
     reruns: Annotated[
@@ -26,9 +26,7 @@ def trace(
         ),
     ] = 0,
     log: Annotated[Path | None, typer.Option(help="A new file for what the script prints.")] = None,
-    fail_on: Annotated[
-        Severity, typer.Option(case_sensitive=False, help="The least severity that exits with 1.")
-    ] = Severity.ERROR,
+    fail_on: FailOnOption = None,
     form: FormatOption = None,
     output: OutputOption = None,
     also: AlsoOption = None,
@@ -44,7 +42,7 @@ def trace(
     result = trace(
         script, arguments or (), id=id, time=time, timeout=timeout, reruns=reruns, log=log
     )
-    destinations.emit(report := as_report(result, fail_on))
+    destinations.emit(report := as_report(result, fail_on or Severity.ERROR))
     if result.failure or not result.was_assessed:
         raise InputError(result.failure or result.not_assessed[0].reason)
     raise typer.Exit(int(report.fails))
