@@ -56,8 +56,9 @@ def listed(
 
 
 def some(names: Iterable[object], most: int = 10) -> str:
-    """As `listed`, with `most` names before the count of the rest."""
-    return listed(names, most=most + 1)
+    """Names or rows, with no "and" but before the count of those beyond `most`."""
+    texts = [str(each) for each in names]
+    return listed(texts, most=most + 1) if len(texts) > most + 1 else ", ".join(texts)
 
 
 def unknown(kind: str, name: str, options: Iterable[str]) -> InputError:
