@@ -209,3 +209,8 @@ def test_the_plugin_loads_nothing_heavy_and_leaves_hypothesis_alone(pytester):
         """
     )
     pytester.runpytest_subprocess().assert_outcomes(passed=1)
+
+
+def test_an_audit_that_assesses_nothing_does_not_pass():
+    with pytest.raises(AuditFailure, match=r"No rule could be assessed.*--outcome"):
+        assert_audit_passes(X, select="outcome-proxy")

@@ -126,6 +126,10 @@ class AuditResult(ShownInNotebooks):
     """What each rule finds, and the items of guidance that it bears on."""
 
     @property
+    def assessed_nothing(self) -> bool:
+        return not (self.findings or self.passed or self.waived)
+
+    @property
     def rules_with_findings(self) -> set[str]:
         return {finding.rule for finding in self.findings}
 

@@ -26,7 +26,7 @@ def assert_audit_passes(
 ) -> AuditResult:
     """Fail on any finding as severe as `fail_on`. The other arguments are those of `audit`.
 
-    A rule that lacks its inputs does not fail, unless it is in `require`.
+    A rule that lacks its inputs does not fail, unless it is in `require` or no rule is assessed.
     """
     from radcheck.audit import audit
 
@@ -34,6 +34,9 @@ def assert_audit_passes(
         raise unknown("severity", fail_on, Severity)
     result = _without_our_frames(partial(audit, data, **settings))
     _judge(result, Severity(fail_on), [require] if isinstance(require, str) else require)
+    if result.assessed_nothing:
+        reasons = dict.fromkeys(each.reason for each in result.not_assessed)
+        raise AuditFailure(" ".join(["No rule could be assessed in full.", *reasons]))
     return result
 
 

@@ -142,7 +142,7 @@ def audit(
         )
     report = as_report(result, fail_on or defaults.fail_on)
     destinations.emit(report)
-    if not (result.findings or result.passed or result.waived):
+    if result.assessed_nothing:
         raise InputError("No rule could be assessed in full.")
     raise typer.Exit(int(report.fails))
 
