@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from radcheck.errors import InputError, some
+from radcheck.cli.options import jobs_option, seed_option
+from radcheck.errors import InputError, listed, some
 from radcheck.report.terminal import paragraph
 
 if TYPE_CHECKING:
@@ -25,20 +26,27 @@ def features(
         Path | None,
         typer.Option(help="A file, a name beside each mask, or a folder. By default, beside it."),
     ] = None,
-    label: Annotated[list[int] | None, typer.Option(help="Only this one. Repeatable.")] = None,
+    label: Annotated[list[int] | None, typer.Option(help="Only this label. Repeatable.")] = None,
     bin_width: Annotated[float | None, typer.Option(help="Measure images, in such bins.")] = None,
     bin_start: Annotated[
         str | None,
-        typer.Option(help="A number, minimum or multiple. By default the window's, or minimum."),
+        typer.Option(
+            help="Where the first bin starts: a number, minimum or multiple. By default, the "
+            "low end of --window, or else minimum."
+        ),
     ] = None,
     bin_count: Annotated[int | None, typer.Option(help="Measure images, in so many bins.")] = None,
     aggregation: Annotated[
         str, typer.Option(help="3d, 2.5d or 2d, each also with -merged.")
     ] = "3d",
-    resample: Annotated[float | None, typer.Option(help="To this spacing, in mm.")] = None,
-    kernel: Annotated[str, typer.Option(help="nearest, linear or cubic.")] = "linear",
+    resample: Annotated[
+        float | None, typer.Option(metavar="MM", help="Resample to this spacing.")
+    ] = None,
+    kernel: Annotated[
+        str, typer.Option(help="For --resample: nearest, linear or cubic.")
+    ] = "linear",
     round_intensities: Annotated[
-        bool, typer.Option("--round-intensities", help="To whole numbers, as for CT.")
+        bool, typer.Option("--round-intensities", help="Round to whole numbers, as for CT.")
     ] = False,
     window: Annotated[
         tuple[float, float] | None, typer.Option(metavar="LOW HIGH", help="Intensities to keep.")
@@ -50,11 +58,11 @@ def features(
         int | None,
         typer.Option(metavar="DRAWS", min=0, max=1000, help="Write each feature's one-voxel band."),
     ] = None,
-    seed: Annotated[int, typer.Option(min=0, help="For those draws.")] = 0,
+    seed: Annotated[int, seed_option("the draws of --floor")] = 0,
     lattice: Annotated[
         float | None, typer.Option(metavar="MM", help="A 2D image's 341 features; 6.3 is usual.")
     ] = None,
-    jobs: Annotated[int, typer.Option(min=1, help="Processes.")] = 1,
+    jobs: Annotated[int, jobs_option("the masks")] = 1,
     scheduler: Annotated[str | None, typer.Option(help="A Dask cluster's address.")] = None,
 ) -> None:
     """Measure shape, intensity and texture: a row for each mask and label."""
@@ -113,14 +121,13 @@ def _summarise(batch: "Batch") -> None:
         print(paragraph(f"{mask}: {why}", "Failed: ", indent=0), file=sys.stderr)
     notes = [f"{note} ({count} of {batch.masks})" for note, count in batch.notes.items()]
     if batch.not_masks:
-        listed = some(batch.not_masks, 5)
-        notes.insert(0, f"Left out, as their names say neither mask nor image: {listed}.")
+        names = some(batch.not_masks, 5)
+        notes.insert(0, f"Left out, as their names say neither mask nor image: {names}.")
     for note in notes[:_MOST_NOTES]:
         print(paragraph(note, "Note: ", indent=0), file=sys.stderr)
-    *first, last = map(str, batch.written)
     resumed = f" ({batch.resumed} in an earlier run)" if batch.resumed else ""
     summary = (
         f"Measured {batch.masks - len(batch.failed)} of {batch.masks} masks{resumed}. "
-        f"Wrote {', '.join(first)} and {last}."
+        f"Wrote {listed(batch.written)}."
     )
     print(paragraph(summary, indent=0))
