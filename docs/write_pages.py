@@ -2,10 +2,8 @@
 
 from pathlib import Path
 
-from radcheck.audit.rules import RULES
-from radcheck.radiomics.definitions import features_page
-from radcheck.report.explanations import rules_page
+from pages import PAGES, text_of
 
 if __name__ == "__main__":
-    for name, text in {"rules": rules_page(RULES.values()), "features": features_page()}.items():
-        Path(__file__).with_name(f"{name}.md").write_bytes(text.encode())
+    for name in PAGES:
+        Path(__file__).with_name(name).write_bytes(text_of(name).encode())

@@ -1,9 +1,10 @@
-"""Every example in the manual and in the docstrings runs."""
+"""The manual is current, its names exist, and every example in it and in the docstrings runs."""
 
 import doctest
 import pkgutil
 import re
 import shlex
+import sys
 from importlib import import_module
 from pathlib import Path
 
@@ -12,8 +13,13 @@ import pytest
 import radcheck
 from radcheck.audit.plan import Plan
 from radcheck.contracts import CONTRACT_NAMES
+from radcheck.grading import built_in_labs
 
 from support import PROJECT
+
+sys.path.append(str(PROJECT / "docs"))
+import pages as generated
+from pages.markup import plain, wrapped
 
 BLOCK = re.compile(r"```(python|console)\n(.*?)```", re.S)
 PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
@@ -49,9 +55,70 @@ def test_docstring_examples():
     assert not sum(result.failed for result in results)
 
 
-def test_the_manual_lists_every_contract():
-    text = (PROJECT / "docs/contracts.md").read_text("utf-8")
-    assert [name for name in CONTRACT_NAMES if f"| `{name}` |" not in text] == []
+def read(page):
+    return (PROJECT / page).read_text("utf-8")
+
+
+def rows_of(page):
+    """The cells of every table's body."""
+    bodies = re.findall(r"^\|---.*\n((?:\|.*\n)+)", read(page), re.M)
+    return [line[2:-2].split(" | ") for body in bodies for line in body.splitlines()]
+
+
+def names_in(cell):
+    return set(re.findall(r"`([^`]+)`", cell))
+
+
+@pytest.mark.parametrize("name", generated.PAGES)
+def test_a_generated_page_is_current(name):
+    is_current = read(f"docs/{name}") == generated.text_of(name)
+    assert is_current, "Run `python docs/write_pages.py`."
+
+
+def test_generated_prose_does_not_become_markup():
+    assert plain("a*b <c> _d e_f `g*<h` x < 1") == r"a\*b &lt;c> \_d e_f `g*<h` x < 1"
+    assert wrapped("x" * 96 + " and - y") == "x" * 96 + "\nand - y"
+
+
+def test_every_page_is_in_the_readme_the_index_and_the_site():
+    pages = {page.name for page in PAGES[1:]}
+    assert set(re.findall(r"\(docs/([\w-]+\.md)", read("README.md"))) == pages
+    assert set(re.findall(r"\(([\w-]+\.md)", read("docs/index.md"))) == pages - {"index.md"}
+    assert set(re.findall(r"[\w-]+\.md", read("mkdocs.yml"))) == pages
+
+
+def test_the_map_has_every_objective_contract_and_lab():
+    sources, _, _, contracts, labs = zip(*rows_of("docs/objectives.md"), strict=True)
+    assert sources[:27] == tuple(map(str, range(1, 28)))
+    assert set(sources[27:]) == {"KiTS19", "Colorectal", "Mammography"}
+    assert names_in(" ".join(contracts)) == set(CONTRACT_NAMES)
+    assert names_in(" ".join(labs)) == set(built_in_labs())
+    assert all(names_in(cell) or cell == "None" for cell in contracts + labs)
+
+
+def test_each_row_of_the_map_is_true():
+    labs = built_in_labs()
+    for source, topic, references, contracts, listed in rows_of("docs/objectives.md"):
+        assert names_in(references), topic
+        for name in names_in(references):
+            pkgutil.resolve_name(name if "radcheck." in name else f"radcheck.reference.{name}")
+        if source.isdigit():
+            teaching = {name for name, lab in labs.items() if int(source) in lab.objectives}
+            assert names_in(listed) == teaching, topic
+        if names_in(listed):
+            graded = {task.contract for name in names_in(listed) for task in labs[name].tasks}
+            assert names_in(contracts) <= graded, topic
+
+
+def test_the_tests_that_validate_the_references_exist():
+    files = names_in(" ".join(row[-1] for row in rows_of("docs/references.md")))
+    assert files
+    assert [name for name in files if not (PROJECT / "tests/reference" / name).exists()] == []
+
+
+def test_the_architecture_names_every_layer():
+    layers = {each.name for each in pkgutil.iter_modules(radcheck.__path__)} - {"__main__"}
+    assert layers == names_in(" ".join(row[0] for row in rows_of("docs/architecture.md")))
 
 
 def test_the_manual_names_every_setting():

@@ -2,7 +2,6 @@
 
 import inspect
 import textwrap
-from collections.abc import Iterable
 
 from radcheck.audit.rule import Rule
 from radcheck.contracts import Contract, options_of
@@ -57,32 +56,6 @@ def leak_text(rule: str) -> str:
     )
     lines = [f"{rule} (radcheck trace)", *(paragraph(text, lead) for lead, text in parts.items())]
     return "\n".join([*lines, "", "An example", textwrap.indent(script, "  ")])
-
-
-def rules_page(rules: Iterable[Rule]) -> str:
-    """The manual's page of rules, as Markdown."""
-    rules = list(rules)
-    table = [f"| [`{each.id}`](#{each.id}) | {each.severity} | {each.finds} |" for each in rules]
-    blocks = [
-        "# Rules",
-        "<!-- Written from the rules' own text by `python docs/write_pages.py`. -->",
-        "The rules of [`radcheck audit`](audit.md), most harmful first, with their usual "
-        "severity.\n`radcheck explain RULE` prints the same text.",
-        "\n".join(["| Rule | Severity | Finds |", "|---|---|---|", *table]),
-        "Each example starts afresh from this:",
-        f"```python\n{EXAMPLE_SETUP}\n```",
-    ]
-    for rule in rules:
-        parts = {"Finds": rule.finds, "Effect": rule.consequence, "Repair": rule.fix}
-        parts |= {"Method": rule.method, "Bears on": ", ".join(rule.guidance)}
-        blocks.append(f"## {rule.id}")
-        blocks += [
-            textwrap.fill(f"**{name}.** {text}", 100, break_on_hyphens=False)
-            for name, text in parts.items()
-            if text
-        ]
-        blocks.append(f"```py\n{example_of(rule)}\n```")
-    return "\n\n".join(blocks) + "\n"
 
 
 def contract_text(contract: Contract) -> str:
