@@ -5,6 +5,7 @@ theme:
   name: mkdocs
   # It would be fetched from a CDN.
   highlightjs: false
+extra_css: [site.css]
 exclude_docs: |
   *.py
   __pycache__/

@@ -18,6 +18,8 @@ def plain(text: str) -> str:
 def wrapped(text: str, indent: str = "") -> str:
     # A line that began with a sign or a number could be read as a list or a quotation.
     glued = re.sub(r" (?=[-+>#=]|\d+[.)])", "\0", text)
+    # MkDocs would show the indent of a line break inside code.
+    glued = re.sub(r"`[^`]*`", lambda code: code[0].replace(" ", "\0"), glued)
     lines = textwrap.fill(
         glued, 100, subsequent_indent=indent, break_on_hyphens=False, break_long_words=False
     )
