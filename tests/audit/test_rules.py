@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from radcheck.audit import audit
 from radcheck.audit.rules import RULES
 from radcheck.files import shipped
-from radcheck.report.explanations import EXAMPLE_SETUP, example_of, rules_page
+from radcheck.report.explanations import EXAMPLE_SETUP, example_of
 from radcheck.simulate.faults import PLANTERS, clean_cohort, faulty_cohort
 
 from support import PROJECT, shared, shared_json
@@ -46,9 +46,8 @@ def has(result, rule, columns, count):
     )
 
 
-def test_every_rule_has_a_planter_and_the_page_is_current():
+def test_every_rule_has_a_planter():
     assert set(PLANTERS) == set(RULES)
-    assert (PROJECT / "docs/rules.md").read_text("utf-8") == rules_page(RULES.values())
 
 
 @pytest.mark.parametrize("rule", RULES)

@@ -6,9 +6,9 @@ import pandas as pd
 import pytest
 
 from radcheck.radiomics import FixedCount, FixedWidth, Settings, extract_features
-from radcheck.radiomics.definitions import definitions, features_page
+from radcheck.radiomics.definitions import definitions
 
-from support import PROJECT, shared
+from support import shared
 
 SUFFIXES = {
     "2d": "2D_avg",
@@ -128,7 +128,3 @@ def test_every_column_is_defined_on_the_page():
     row = measured("breast1", VARIANTS[""])
     assert [name for name in row if name in definitions()] == list(definitions())
     assert len(row) - len(definitions()) == 7
-
-
-def test_the_page_is_current():
-    assert (PROJECT / "docs/features.md").read_text("utf-8") == features_page()

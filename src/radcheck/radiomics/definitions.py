@@ -58,21 +58,3 @@ def lattice_definitions() -> dict[str, dict[str, str | None]]:
         unit = "1" if name.endswith(("skewness", "kurtosis")) else unit
         found[name] = {"definition": f"{text}{of}", "where": where, "unit": unit, "ibsi": None}
     return found
-
-
-def features_page() -> str:
-    lines = ["# Features", "", "The columns of [`radcheck features`](imaging.md)."]
-    where = None
-    for name, each in definitions().items():
-        if each["where"] != where:
-            where = each["where"]
-            lines += [
-                "",
-                str(where),
-                "",
-                "| Column | Definition | Unit | IBSI tag |",
-                "|---" * 4 + "|",
-            ]
-        definition = str(each["definition"]).replace("|", r"\|")
-        lines.append(f"| `{name}` | {definition} | {each['unit']} | {each['ibsi'] or ''} |")
-    return "\n".join(lines) + "\n"

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from radcheck.trace import scoring
+from radcheck.trace.axes import PRODUCTS, SOLVES, across_rows, axis_in_result
 from radcheck.trace.content import match_rows
 from radcheck.trace.model import (
     NO_ROWS,
@@ -28,30 +29,9 @@ from radcheck.trace.model import (
 from radcheck.trace.run import FEWEST_PATIENTS, Run
 from radcheck.trace.values import CONTAINERS, Call, Origin, Seen, dimensions, is_pandas, length
 
-REDUCES = {
-    *("mean", "median", "std", "var", "sum", "min", "max", "amin", "amax", "quantile", "ptp"),
-    *("percentile", "average", "mode", "prod", "skew", "kurt", "kurtosis", "sem", "iqr", "count"),
-    *("argmax", "argmin", "idxmax", "idxmin", "norm", "corr", "cov", "corrwith", "describe"),
-    *("value_counts", "bincount", "ttest_ind", "mannwhitneyu", "f_oneway", "f_classif", "chi2"),
-    *("f_regression", "mutual_info_classif", "mutual_info_regression", "agg", "aggregate"),
-}
-SOLVES = {"lstsq", "solve", "polyfit", "curve_fit", "linregress", "minimize", "nnls", "pinv", "inv"}
-# Each with the axis along which it works by default. None is all values together.
-_ACROSS_ROWS: dict[str, int | None] = {
-    **dict.fromkeys(("zscore", "gzscore", "scale", "minmax_scale", "maxabs_scale", "rank"), 0),
-    **dict.fromkeys(("robust_scale", "quantile_transform", "power_transform", "whiten"), 0),
-    **dict.fromkeys(("rankdata", "winsorize", "qcut", "svd", "svds", "randomized_svd"), None),
-    **dict.fromkeys(("boxcox", "yeojohnson", "cut", "kmeans2", "fcluster", "qr"), None),
-    **{"normalize": 1, "sort": -1, "argsort": -1, "apply_along_axis": 0, "detrend": -1},
-}
-_FIXED_BY_A_SECOND_ARGUMENT = {"boxcox": "lmbda", "yeojohnson": "lmbda"}
-_LOOKS_BOTH_WAYS = {
-    *("savgol_filter", "gaussian_filter1d", "uniform_filter1d", "median_filter", "medfilt"),
-    *("filtfilt", "sosfiltfilt", "gradient", "lowess", "hpfilter", "seasonal_decompose"),
-}
-_PRODUCTS = {"MatMult", "dot", "matmul"}
 _REORDERS = {"permutation", "choice", "flip", "flipud", "unique"}
 _LOOKS_UP = {"isin", "map", "replace", "fillna", "reindex", "where", "mask", "combine_first"}
+_FINDS_ROWS = {"where", "nonzero", "flatnonzero"}
 _ABOUT_GAPS = {"isna", "isnull", "notna", "notnull", "isnan", "isfinite"}
 
 
@@ -137,14 +117,14 @@ def _follow(run: Run, call: Call, data: list[Seen], returned: Influences) -> Ori
         return None
     if name == "transpose" and dimensions(result) == 2 and data[0].known.axis is not None:
         return data[0].known.copy(axis=1 - data[0].known.axis)
-    aligned = [each for each in data if _axis_in_result(call, name, each) is not None]
+    aligned = [each for each in data if axis_in_result(call, name, each) is not None]
     if not aligned and (of_one_row := _of_one_row(run, call, data)):
         return of_one_row
     if not aligned:
         return _reduce(run, call, name, data, returned)
 
     first = min(aligned, key=claim_to_give_the_rows)
-    origin = first.known.copy(axis=_axis_in_result(call, name, first), grouping=None, columns={})
+    origin = first.known.copy(axis=axis_in_result(call, name, first), grouping=None, columns={})
     assert origin.rows is not None
     predicted = scoring.compare(call, aligned, origin)
     influences = returned | run.tags.influences(*(e for e in call.operands if e not in aligned))
@@ -162,9 +142,9 @@ def _follow(run: Run, call: Call, data: list[Seen], returned: Influences) -> Ori
             if e not in aligned and not e.known.is_summary and e.known.axis is not None
         ]
         # A vector that multiplies a table holds weights, and not rows.
-        others = [e for e in others if name not in _PRODUCTS or dimensions(e.value) > 1]
+        others = [e for e in others if name not in PRODUCTS or dimensions(e.value) > 1]
         influences |= {run.statistic(call.place, _said(call), e.rows) for e in others}
-    if kind := _across_rows(call, name, first):
+    if kind := across_rows(call, name, first):
         influences |= {run.statistic(call.place, _said(call), origin.rows, kind)}
         origin.is_summary |= name in ("sort", "argsort") and dimensions(result) == 1
     origin.influences, origin.is_about_gaps = influences, name in _ABOUT_GAPS
@@ -185,11 +165,7 @@ def _of_one_row(run: Run, call: Call, data: list[Seen]) -> Origin | None:
 def _reduce(
     run: Run, call: Call, name: str, data: list[Seen], returned: Influences
 ) -> Origin | None:
-    if all(each.known.is_about_gaps for each in data) or name in (
-        "where",
-        "nonzero",
-        "flatnonzero",
-    ):
+    if name in _FINDS_ROWS or all(each.known.is_about_gaps for each in data):
         influences = NONE.union(*(e.known.everything for e in data if e.known.is_summary))
         return run.summary(call.result, influences) if influences else None
     if score := scoring.by_hand(run, call, data):
@@ -216,45 +192,6 @@ def _with_a_value(seen: Seen) -> Rows:
         return seen.rows
     absent = np.isnan(np.asarray(seen.value, dtype=float)) | np.ma.getmask(seen.value)
     return seen.rows[~absent] if absent.any() else seen.rows
-
-
-def _axis_in_result(call: Call, name: str, seen: Seen) -> int | None:
-    """Along which the operand's rows lie in the result, or None if they are gone."""
-    origin = seen.known
-    shape: tuple[int, ...] = getattr(call.result, "shape", ())
-    if origin.axis is None or origin.rows is None or length(call.result) is None:
-        return None
-    count, ndim = len(origin.rows), dimensions(seen.value)
-    if name in _PRODUCTS and ndim:
-        if (
-            not (is_left := seen is (left := call.operands[0]))
-            and left.is_data
-            and dimensions(left.value) > 1
-        ):
-            return None
-        contracted = ndim - 1 if is_left else 0
-        return None if origin.axis == contracted else 0 if is_left else len(shape) - 1
-    if name in REDUCES or name in SOLVES:
-        axis = call.value(None, "axis", default=call.value(0 if call.owner else 1))
-        axes = (
-            [axis] if isinstance(axis, int) else axis if isinstance(axis, tuple) else [origin.axis]
-        )
-        is_across = not (isinstance(axis, str) and axis == "columns") and origin.axis in [
-            each % max(ndim, 1) for each in axes
-        ]
-        return None if is_across or name in SOLVES or count not in shape else shape.index(count)
-    if (
-        origin.axis < len(shape)
-        and shape[origin.axis] == count
-        and not (ndim == 1 < len(shape) and _is_a_row_vector(call, seen))
-    ):
-        return origin.axis
-    return 0 if origin.axis == 1 and shape[0] == count else None
-
-
-def _is_a_row_vector(call: Call, seen: Seen) -> bool:
-    """Broadcasting lays a vector along the columns, which matters if the table is square."""
-    return call.module == "" and dimensions(call.result) == 2
 
 
 def claim_to_give_the_rows(seen: Seen) -> tuple[Any, ...]:
@@ -288,34 +225,6 @@ def carried_over(run: Run, source: Origin, target: Origin) -> Influences:
             same = {name: getattr(each, name) for name in ("groups", "column", "is_learned")}
             kept.add(run.statistic(each.place, each.what, rows, each.kind, **same))
     return frozenset(kept)
-
-
-def _across_rows(call: Call, name: str, seen: Seen) -> Kind | None:
-    ndim, own = dimensions(seen.value), seen.known.axis or 0
-
-    def is_along_rows(axis: Any) -> bool:
-        return ndim < 2 or axis is None or axis in (own, own - ndim, "index")
-
-    if name in _LOOKS_BOTH_WAYS or (name == "convolve" and call.value(2, "mode") == "same"):
-        return Kind.FUTURE if is_along_rows(call.value(None, "axis", default=-1)) else None
-    if name == "roll" and isinstance(step := call.value(1, "shift"), int):
-        return (
-            (Kind.FUTURE if step < 0 else Kind.PAST)
-            if is_along_rows(call.value(2, "axis"))
-            else None
-        )
-    if name not in _ACROSS_ROWS or call.module.startswith(("scipy.special", "None")):
-        return None
-    if name == "cut" and not isinstance(call.value(1, "bins"), int):
-        return None
-    if name in _FIXED_BY_A_SECOND_ARGUMENT and call.value(1, "lmbda") is not None:
-        return None
-    position = 1 if name in ("zscore", "apply_along_axis") else None
-    return (
-        Kind.VALUE
-        if is_along_rows(call.value(position, "axis", default=_ACROSS_ROWS[name]))
-        else None
-    )
 
 
 def _said(call: Call) -> str:

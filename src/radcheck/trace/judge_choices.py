@@ -103,9 +103,7 @@ def _is_confirmed(choice: Choice, tests: list[Evaluation], bare: list[Score]) ->
         (
             each.fit.when > choice.when
             or each.fit in fits
-            or choice in each.fit.inputs
-            or each.fit.choice is choice
-            or choice in each.score.inputs
+            or choice in each.fit.inputs | each.score.inputs
             or (each.fit.choice and each.fit.choice.when == choice.when)
         )
         and not overlap(each.rows, choice.rows)

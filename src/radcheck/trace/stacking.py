@@ -59,12 +59,7 @@ def _influences_by_field(run: Run, records: Seen, frame: Any, origin: Origin) ->
 
 
 def _joined(run: Run, call: Call, parts: list[Seen]) -> Origin:
-    result, size = (
-        call.result,
-        len(call.result)
-        if hasattr(call.result, "__len__") and "sparse" not in call.module
-        else call.result.shape[0],
-    )
+    result, size = call.result, call.result.shape[0]
     for each in parts:
         if isinstance(each.value, list) and each.value:
             run.table(each)

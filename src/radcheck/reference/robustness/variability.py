@@ -19,8 +19,6 @@ from radcheck.reference.parallel import Progress, run_each
 if TYPE_CHECKING:
     import pandas as pd
 
-THRESHOLD = 0.15
-
 
 def variation(
     phantom: pd.DataFrame, clinical: pd.DataFrame, left: pd.DataFrame, right: pd.DataFrame
