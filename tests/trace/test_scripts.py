@@ -61,6 +61,12 @@ def test_each_rules_example_leaks_and_its_repair_does_not(rule, write):
 
 FRAME = "data = pd.DataFrame(X).add_prefix('x').assign(name='a'); X = data.drop(columns='name')\n"
 VALIDATE = "\nprint(model_selection.cross_val_score(model, X, y))"
+DESCENT = """
+beta = np.zeros(30)
+for step in range(400):
+    rows = ROWS
+    beta = beta - 0.001 * X[rows].T @ (X[rows] @ beta - y[rows])
+print(metrics.roc_auc_score(y[test], X[test] @ beta))"""
 FITTED = "model.fit(X[train], y[train])\n"
 
 
@@ -103,8 +109,11 @@ FITTED = "model.fit(X[train], y[train])\n"
             "leak-test-reuse",
         ),
         (FRAME + "X = X.eval('x0 = x0 - x0.mean()')" + VALIDATE, "not assessed"),
+        (DESCENT.replace("ROWS", "train"), "quiet"),
+        (DESCENT.replace("ROWS", "rng.choice(80, 9, replace=False)"), "quiet"),
+        ("X = X / X.std(axis=0)" + DESCENT.replace("ROWS", "train"), "leak-preprocessing"),
     ],
-    ids=range(11),
+    ids=range(14),
 )
 def test_an_idiom(write, code, expected):
     result, _ = trace_here(write(f"{EXAMPLE_SETUP}\n{code}", "a.py"))

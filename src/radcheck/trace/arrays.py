@@ -19,11 +19,13 @@ from radcheck.trace.model import (
     NONE,
     Influences,
     Kind,
+    Prediction,
     Rows,
     Statistic,
     distinct,
     has_copies,
     of_kind,
+    only,
     positions,
 )
 from radcheck.trace.run import FEWEST_PATIENTS, Run
@@ -147,7 +149,7 @@ def _follow(run: Run, call: Call, data: list[Seen], returned: Influences) -> Ori
     if kind := across_rows(call, name, first):
         influences |= {run.statistic(call.place, _said(call), origin.rows, kind)}
         origin.is_summary |= name in ("sort", "argsort") and dimensions(result) == 1
-    origin.influences, origin.is_about_gaps = influences, name in _ABOUT_GAPS
+    origin.influences, origin.is_about_gaps = run.merged(influences), name in _ABOUT_GAPS
     return origin
 
 
@@ -171,8 +173,10 @@ def _reduce(
     if score := scoring.by_hand(run, call, data):
         return run.summary(call.result, score)
     influences = run.tags.influences(*call.operands) | returned
+    for guess in only(Prediction, influences):
+        if guess.fit and guess.fit.made_from:  # It was a step of fitting after all.
+            influences = influences - {guess} | guess.fit.made_from
     for each in data:
-        assert each.known.rows is not None
         if not each.known.is_summary or dimensions(each.value) == 2:
             influences |= {run.statistic(call.place, _said(call), _with_a_value(each))}
     if name in SOLVES:

@@ -13,7 +13,7 @@ import numpy as np
 
 from radcheck.trace import arrays, operations, scoring
 from radcheck.trace.indexing import store, take_item
-from radcheck.trace.model import NONE, Influences, Kind, Place, of_kind
+from radcheck.trace.model import NONE, Influences, Kind, Place, now, of_kind
 from radcheck.trace.rewriting import Site
 from radcheck.trace.run import Run
 from radcheck.trace.scikit import prepare_for
@@ -24,6 +24,7 @@ T = TypeVar("T")
 
 # A statement that has run so often without touching data is no longer watched.
 _IDLE_RUNS = 300
+_TURNS_TO_SETTLE = 100
 _DEEPEST_LOOK_FOR_AN_ARGUMENT = 30
 _NEVER_TAGGED = frozenset([type(None), bool, np.bool_, type, FunctionType, MethodType])
 _SCALARS = frozenset([int, float, str, bool, type(None)])
@@ -36,6 +37,8 @@ class _Shut:
 
 class _Gates(threading.local):
     open: Any = _Shut()
+    settled: int | None = None
+    """The loop for which all gates are shut, if any."""
 
 
 class _Filter(Origin):
@@ -61,6 +64,8 @@ class Hooks(ExitStack):
         self._idle: list[int] = []
         self._variables: dict[object, tuple[int, Origin]] = {}
         self._controls: dict[int, Origin | None] = {}
+        self._turns: dict[int, tuple[int, int]] = {}
+        self._at_rest: list[Origin | None] = []
         self._is_busy, self._last_condition = False, NONE
         self._references_to_a_new_value = self._count_references(float("0.5"))
         if run:
@@ -97,8 +102,7 @@ class Hooks(ExitStack):
             (_, act), self.interruption = self.interruption, None
             act()
         name, is_parameter = site.detail
-        kept = self._variables.get((site.scope, name))
-        origin = kept[1] if kept and kept[0] == id(value) else self.run.tags.get(value)
+        origin = self._held_by((site.scope, name), value)
         if origin is None and is_parameter:
             origin = self._argument(site, value)
         if origin is None and type(value) not in _SCALARS:
@@ -163,6 +167,10 @@ class Hooks(ExitStack):
                 if target.origin and is_frame(target.value):
                     why = run.tags.influences(key) | self._deciding(site)
                     target.origin.influences |= run.applied(why, Kind.SELECTION)
+            case "settle":
+                self._settle(site, values)
+            case "resume":
+                self._resume(site, values)
             case "show":
                 scoring.show(run.tags.influences(*self._pop(1)))
             case "bind":
@@ -282,6 +290,26 @@ class Hooks(ExitStack):
                 self._variables[key] = id(value), origin
             self._is_busy |= origin is not None
             self.run.facts.note_variable(key[1], value)
+
+    def _settle(self, site: Site, values: tuple[Any, ...]) -> None:
+        before, turns = self._turns.get(site.detail[2], (0, 0))
+        moment = now()
+        turns = turns + 1 if moment == before + 1 else 0
+        self._turns[site.detail[2]], self._is_busy = (moment, turns), True
+        if turns >= _TURNS_TO_SETTLE:
+            self._at_rest = list(map(self._held_by, site.detail[0], values))
+            self.gates.open, self.gates.settled = _Shut(), site.detail[2]
+
+    def _resume(self, site: Site, values: tuple[Any, ...]) -> None:
+        self.gates.open, self.gates.settled, self._is_busy = self._open, None, True
+        for key, value, origin in zip(site.detail[0], values, self._at_rest, strict=True):
+            if origin and (origin.rows is None or len(origin.rows) in np.shape(value)):
+                self._keep(Seen(value, origin), is_new=False)
+                self._variables[key] = id(value), origin
+
+    def _held_by(self, variable: object, value: Any) -> Origin | None:
+        kept = self._variables.get(variable)
+        return kept[1] if kept and kept[0] == id(value) else self.run.tags.get(value)
 
     def _control(self, site: Site, seen: Seen) -> Origin | None:
         if site.kind == "loop":

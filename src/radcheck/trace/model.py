@@ -90,6 +90,8 @@ class Fit(Influence):
     content: NDArray[np.uint64] | None = None
     """A hash of each row, where rows are too varied to be equal by chance."""
     is_a_fold: bool = False
+    made_from: Influences = NONE
+    """For a hand-made model, the influences that were taken for one."""
     is_in_a_search: bool = False
     search: list[Prediction] = field(default_factory=list)
     """The folds on which it chose its own settings."""
@@ -177,6 +179,11 @@ class Sources:
             found.add(source := self.of_row(rows[at]))
             at = int(np.searchsorted(rows, source.start + source.size))
         return found
+
+
+def now() -> int:
+    """It moves by more than 1 between two readings only if an influence was made in between."""
+    return next(_clock)
 
 
 def only(kind: type[T], influences: Influences) -> list[T]:

@@ -102,6 +102,21 @@ def _only_counts_or_prints(node: ast.stmt) -> bool:
     return is_print or isinstance(node, ast.AugAssign | ast.Pass)
 
 
+def _targets_of(node: ast.stmt) -> list[ast.expr]:
+    if isinstance(node, ast.AugAssign):
+        return [node.target]
+    return node.targets if isinstance(node, ast.Assign) else []
+
+
+def _only_computes(node: ast.stmt) -> bool:
+    """It sets variables, or else reports progress or leaves the loop."""
+    if isinstance(node, ast.If):
+        reports = (isinstance(e, ast.Expr) and _only_counts_or_prints(e) for e in node.body)
+        return not node.orelse and (all(reports) or [type(e) for e in node.body] == [ast.Break])
+    parts = [part for each in _targets_of(node) for part in getattr(each, "elts", [each])]
+    return bool(parts) and all(isinstance(part, ast.Name) for part in parts)
+
+
 def _leaves_early(body: Sequence[ast.stmt]) -> bool:
     return isinstance(body[-1], ast.Continue | ast.Break | ast.Return)
 
@@ -154,7 +169,9 @@ class _Rewriter:
                     gate, node, [self._bind("next", node, [node.target], gate, site)]
                 )
                 body = [bind, *self.block(node.body, site)]
-                return _changed(node, iter=over, body=body, orelse=self.block(node.orelse))
+                loop = _changed(node, iter=over, body=body, orelse=self.block(node.orelse))
+                is_arithmetic = not node.orelse and all(map(_only_computes, node.body))
+                return self._able_to_settle(loop, node) if is_arithmetic else loop
             case ast.With():
                 return _changed(node, body=self.block(node.body))
             case ast.Match():
@@ -166,6 +183,18 @@ class _Rewriter:
                 parts = {p: self.block(getattr(node, p)) for p in ("body", "orelse", "finalbody")}
                 return _changed(node, handlers=handlers, **parts)
         return node if _suspends(node) else self._simple(node)
+
+    def _able_to_settle(self, loop: ast.For, original: ast.For) -> ast.stmt:
+        """Once its turns show nothing new, an iterative fit runs unwatched to the loop's end."""
+        inside = (each for statement in original.body for each in ast.walk(statement))
+        targets = [t for e in inside if isinstance(e, ast.stmt) for t in _targets_of(e)]
+        gate = self._hooks.add_gate()
+        settle, resume = (
+            self._bind(k, original, targets, gate, gate) for k in ("settle", "resume")
+        )
+        loop.body.append(self._gated(gate, original, [settle]))
+        has_settled = ast.Compare(_attribute("gates", "settled"), [ast.Eq()], [ast.Constant(gate)])
+        return ast.copy_location(ast.Try([loop], [], [], [ast.If(has_settled, [resume], [])]), loop)
 
     def _simple(self, node: ast.stmt) -> ast.stmt:
         gate = self._hooks.add_gate()
@@ -220,7 +249,7 @@ class _Rewriter:
         self, kind: str, node: ast.stmt, targets: list[ast.expr], gate: int, loop: int = -1
     ) -> ast.stmt:
         names = [name for target in targets for name in _names_bound(target)]
-        whole = isinstance(targets[0], ast.Name)
+        whole = any(isinstance(each, ast.Name) for each in targets[:1])
         keys = [(self._scope_of(name), name) for name in names]
         site = self._site(kind, node, (keys, whole, loop), gate=gate)
         return ast.Expr(_hook("finish", site, *(ast.Name(name, ast.Load()) for name in names)))

@@ -30,6 +30,7 @@ from radcheck.trace.values import Origin, Seen, Tags, is_frame, length
 
 # Fewer distinct rows than this, used over and over, are categories such as sites.
 FEWEST_PATIENTS = 10
+_MOST_INFLUENCES_KEPT_APART = 50
 
 
 def has_a_trail(influences: Influences) -> bool:
@@ -58,6 +59,20 @@ class Run:
         if (found := self._statistics.get(key)) is None:
             found = self._statistics[key] = Statistic(place, what, rows, kind, **more)
         return found
+
+    def merged(self, influences: Influences) -> Influences:
+        """One statistic for each line, or a fit by small batches would gather one for each."""
+        if len(influences) < _MOST_INFLUENCES_KEPT_APART:
+            return influences
+        alike: dict[tuple[Place, str], list[Statistic]] = {}
+        for each in of_kind(influences, Kind.VALUE):
+            if each.groups is None and not each.is_learned:
+                alike.setdefault((each.place, each.what), []).append(each)
+        joined = [
+            self.statistic(*key, distinct(np.concatenate([each.rows for each in own])))
+            for key, own in alike.items()
+        ]
+        return influences.difference(*alike.values()).union(joined)
 
     def applied(self, influences: Influences, kind: Kind) -> Influences:
         """The same influences, as they act when they pick columns or set a model's options."""

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from radcheck.trace.axes import PRODUCTS
 from radcheck.trace.model import (
     NO_ROWS,
     NONE,
@@ -102,7 +103,9 @@ def as_prediction(place: Place, seen: Seen, *, is_scored: bool = False) -> Origi
     if dimensions(seen.value) > 1 or only(Prediction, origin.influences):
         return origin
     learned = [each for each in origin.influences if _could_be_a_model(each)]
-    parts = [each for each in learned if not overlap(each.rows, origin.rows)]
+    # A line that has also seen these rows is training on them, batch by batch.
+    training = {each.place for each in learned if overlap(each.rows, origin.rows)}
+    parts = [each for each in learned if each.place not in training]
     if not parts and is_scored:
         parts = [each for each in learned if isinstance(each, Statistic) and each.is_learned]
     if not parts:
@@ -110,6 +113,7 @@ def as_prediction(place: Place, seen: Seen, *, is_scored: bool = False) -> Origi
     last = max(parts, key=lambda each: each.when)
     rows = distinct(np.concatenate([each.rows for each in parts]))
     fit = Fit(last.place, last.what, rows, origin.influences.difference(parts), str(last.place))
+    fit.made_from = origin.influences
     cut_offs = [each for each in parts if isinstance(each, Choice)]
     return origin.copy(
         influences=frozenset([Prediction(place, fit.what, origin.rows, fit), *cut_offs])
@@ -146,6 +150,8 @@ def note_slicing(result: Origin, by: Influences) -> None:
 def by_hand(run: Run, call: Call, data: list[Seen]) -> Influences | None:
     """A summary of predictions that have been compared with something is a score."""
     predicted = [each for each in data if only(Prediction, each.known.influences)]
+    if call.name in PRODUCTS and any(dimensions(each.value) > 1 for each in data):
+        return None  # A gradient.
     if not predicted or predicted[0].known.is_summary or is_frame(predicted[0].value):
         return None
     origin = predicted[0].known.adding(run.tags.influences(*predicted))
