@@ -8,6 +8,7 @@ from radcheck.contracts import CONTRACT_NAMES, Status, get_contract, verify
 from radcheck.contracts.drawing import draw_cases
 from radcheck.errors import ContractFailure, InputError
 from radcheck.files import import_file
+from radcheck.report import render
 from radcheck.testing import assert_contract
 
 import independent
@@ -98,3 +99,10 @@ def test_cases_are_plain_data_that_loaded_code_cannot_steer(write):
 def test_being_called_wrongly_is_another_error(arguments, options, message):
     with pytest.raises(InputError, match=message):
         assert_contract(*arguments, **options)
+
+
+def test_the_wrong_part_of_a_result_is_named():
+    right = get_contract("brier").reference
+    said = render(verify("brier", lambda y, p: (right(y, p)[0], np.nan)))
+    assert "These are (brier, skill). Wrong: skill." in said
+    assert "0/0" in said

@@ -72,8 +72,9 @@ BLANK = 'def kaplan_meier(time, event, at):\n    """Do."""\n    raise NotImpleme
         {"a.ipynb": notebook(" %pylab inline", textwrap.indent(RIGHT.replace("import", "#"), " "))},
         {"p/__init__.py": "", "p/solution.py": "from .a import *", "p/a.py": RIGHT},
         "if __name__ == '__main__':" + textwrap.indent(RIGHT, "    "),
+        {"solution.ipynb": notebook(RIGHT, BLANK)},
     ],
-    ids=range(18),
+    ids=range(19),
 )
 def test_right_work_in_any_form_gets_full_marks(grade, files):
     assert grade(files)[0] == FULL

@@ -109,11 +109,21 @@ FITTED = "model.fit(X[train], y[train])\n"
             "leak-test-reuse",
         ),
         (FRAME + "X = X.eval('x0 = x0 - x0.mean()')" + VALIDATE, "not assessed"),
+        (
+            "older, X = y.copy(), rng.normal(size=(120, 3))\n"
+            + FITTED
+            + "print(np.mean(older[test] == model.predict(X[test])))",
+            "quiet",
+        ),
+        (
+            "def each():\n    yield model.fit(X, y).score(X[test], y[test])\nprint(*each())",
+            "leak-overlap",
+        ),
         (DESCENT.replace("ROWS", "train"), "quiet"),
         (DESCENT.replace("ROWS", "rng.choice(80, 9, replace=False)"), "quiet"),
         ("X = X / X.std(axis=0)" + DESCENT.replace("ROWS", "train"), "leak-preprocessing"),
     ],
-    ids=range(14),
+    ids=range(16),
 )
 def test_an_idiom(write, code, expected):
     result, _ = trace_here(write(f"{EXAMPLE_SETUP}\n{code}", "a.py"))

@@ -17,10 +17,10 @@ from radcheck.grading.audit_tasks import TICKET_NAME, read_ticket, score_claims
 from radcheck.grading.cases import Cases, draw
 from radcheck.grading.function_tasks import HALTED, NOT_LOADED, score_function, uses_forbidden
 from radcheck.grading.handed_in import entries_in_folder, read_files
-from radcheck.grading.lab import Lab, Task, load_lab
+from radcheck.grading.lab import SOLUTION, Lab, Task, load_lab
 from radcheck.grading.property_tasks import score_properties
 from radcheck.grading.scores import LabScore, TaskScore
-from radcheck.grading.starting import COHORT_FILE
+from radcheck.grading.starting import COHORT_FILE, NOTEBOOK
 from radcheck.grading.submitted import InAChild, NotLoaded, Submitted
 from radcheck.grading.tickets import PRACTICE
 from radcheck.isolation.sandbox import Files, Forbidden, Halted, Sandbox
@@ -114,7 +114,9 @@ def score_lab(folder: Path) -> LabScore:
             raise InputError(f"Could not read {error.filename}: {error.strerror}.") from None
         result = grader.score(files, draw(lab, LOCAL_SEED))
     tasks = (replace(each, location=_within(folder, each.location)) for each in result.tasks)
-    return replace(result, tasks=tuple(tasks))
+    used = {each.location.file for each in result.tasks} - {None, SOLUTION, NOTEBOOK}
+    notes = [f"This grades {file}, so hand that in." for file in sorted(map(str, used))]
+    return replace(result, tasks=tuple(tasks), notes=(*result.notes, *notes))
 
 
 def _within(folder: Path, place: Location) -> Location:

@@ -74,7 +74,8 @@ class Work:
         for path in sorted(Path().rglob("*")):
             if is_source(path.name) and path.is_file():
                 try:
-                    files[path] = list(read_statements(path, path.as_posix()))
+                    parsed = list(read_statements(path, path.as_posix()))
+                    files[path] = _without_leftover_starter(parsed, name)
                 except InputError as error:
                     files[path] = [Unreadable(str(error), None)]
         if not files:
@@ -128,6 +129,17 @@ class _Helper(Loader):
 
 def _binds(each: Statement | Unreadable) -> set[str]:
     return bound_by(each.node) if isinstance(each, Statement) else {each.defines or ""}
+
+
+def _without_leftover_starter(parsed: Parsed, name: str) -> Parsed:
+    """In a notebook, the answer is often in a cell above the starter's blank function."""
+    binding = [each for each in parsed if name in _binds(each)]
+    blank = [e for e in binding if _claim([e], name) is _Claim.LEFT_BLANK and _is_a_def(e)]
+    return parsed if len(blank) == len(binding) else [e for e in parsed if e not in blank]
+
+
+def _is_a_def(each: Statement | Unreadable) -> bool:
+    return isinstance(getattr(each, "node", None), ast.FunctionDef)
 
 
 def _claim(parsed: Parsed, name: str) -> _Claim:

@@ -2,13 +2,16 @@
 
 import math
 import os
+import re
 import textwrap
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from radcheck.contracts import Status, Verdict
+from radcheck.contracts import Contract, Status, Verdict
+from radcheck.contracts.judging import close
 from radcheck.contracts.verdict import Counterexample, Diagnosis
 from radcheck.findings import Finding, NotAssessed, Severity
 from radcheck.report.model import About, Report
@@ -34,7 +37,7 @@ def as_report(verdict: Verdict) -> Report:
         findings[0] = replace(
             findings[0],
             message=example.mismatch.what,
-            detail="\n".join(_counterexample(example, verdict.contract.parameters)),
+            detail="\n".join(_counterexample(example, verdict.contract)),
             fix=f"{_named(diagnosis)}. {diagnosis.mistake.explanation}" if diagnosis else "",
         )
     return Report(
@@ -73,14 +76,15 @@ def verdict_text(verdict: Verdict) -> str:
         said = f"Not assessed. {result.reason}" if result.status is Status.NOT_ASSESSED else ""
         lines.append(paragraph(f"{result.name}: {said or result.claim}", _MARKS[result.status]))
     if verdict.counterexample:
-        lines += ["", *_counterexample(verdict.counterexample, verdict.contract.parameters)]
+        lines += ["", *_counterexample(verdict.counterexample, verdict.contract)]
     if diagnosis := verdict.diagnosis:
         lines += ["", _named(diagnosis)]
         lines.append(paragraph(diagnosis.mistake.explanation))
     return "\n".join(lines)
 
 
-def _counterexample(example: Counterexample, parameters: tuple[str, ...]) -> list[str]:
+def _counterexample(example: Counterexample, contract: Contract) -> list[str]:
+    parameters = contract.parameters
     lines = [f"Smallest failing input found for {example.property}"]
     if example.recipe:
         lines.append(textwrap.indent(example.recipe, "    "))
@@ -101,7 +105,28 @@ def _counterexample(example: Counterexample, parameters: tuple[str, ...]) -> lis
         digits = _digits_to_tell_apart(mismatch.expected, mismatch.actual)
         for lead, value in (("expected: ", mismatch.expected), ("actual:   ", mismatch.actual)):
             lines.append(_assignment(f"    {lead}", value, lambda x: f"{x:.{digits}g}"))
+        lines += map(paragraph, _where_it_differs(example, contract))
     return lines
+
+
+def _where_it_differs(example: Counterexample, contract: Contract) -> Iterator[str]:
+    expected, actual = example.mismatch.expected, example.mismatch.actual
+    if isinstance(expected, str) or np.shape(expected) != np.shape(actual):
+        return
+    if (np.isnan(actual) & ~np.isnan(expected)).any():
+        yield "A NaN usually comes from 0/0, or from the mean of nothing."
+    parts = re.fullmatch(r"\((.*)\)", contract.returns)
+    names = parts[1].split(", ") if parts else []
+    if (
+        names
+        and np.shape(expected) == contract.shape(*example.calls[0])
+        and len(expected) == len(names)
+    ):
+        pairs = zip(names, expected, actual, strict=True)
+        wrong = [
+            name for name, right, given in pairs if not close(right, given, contract.tolerance)
+        ]
+        yield f"These are {contract.returns}. Wrong: {', '.join(wrong)}."
 
 
 def _assignment(lead: str, value: Any, spell: Any) -> str:

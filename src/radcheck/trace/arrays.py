@@ -127,11 +127,14 @@ def _follow(run: Run, call: Call, data: list[Seen], returned: Influences) -> Ori
 
     first = min(aligned, key=claim_to_give_the_rows)
     origin = first.known.copy(axis=axis_in_result(call, name, first), grouping=None, columns={})
-    assert origin.rows is not None
     predicted = scoring.compare(call, aligned, origin)
     influences = returned | run.tags.influences(*(e for e in call.operands if e not in aligned))
-    for each in aligned:
-        influences |= carried_over(run, predicted.get(each, each.known), first.known)
+    origins = [predicted.get(each, each.known) for each in aligned]
+    for each in origins if dimensions(result) == 1 else ():
+        if only(Prediction, each.influences):
+            origin.rows = each.rows  # The outcomes may have come from another source.
+    for each in origins:
+        influences |= carried_over(run, each, origin)
     is_fresh = [each.known.is_noise and not each.known.influences for each in aligned]
     if any(is_fresh) and len(aligned) > 1 and name == "Add":
         # Data are being simulated, or jittered.
@@ -146,7 +149,7 @@ def _follow(run: Run, call: Call, data: list[Seen], returned: Influences) -> Ori
         # A vector that multiplies a table holds weights, and not rows.
         others = [e for e in others if name not in PRODUCTS or dimensions(e.value) > 1]
         influences |= {run.statistic(call.place, _said(call), e.rows) for e in others}
-    if kind := across_rows(call, name, first):
+    if (kind := across_rows(call, name, first)) and origin.rows is not None:
         influences |= {run.statistic(call.place, _said(call), origin.rows, kind)}
         origin.is_summary |= name in ("sort", "argsort") and dimensions(result) == 1
     origin.influences, origin.is_about_gaps = run.merged(influences), name in _ABOUT_GAPS

@@ -82,6 +82,8 @@ def follow(run: Run, call: Call) -> Any:
         return origin
     if name in ("transform", "inverse_transform") and data and owner.known.fit:
         return _transformed(run, call, owner.value, owner.known.fit, data)
+    if data and data.is_data and owner.known.fit and length(call.result) == len(data.rows):
+        return predict(run, call.place, owner, data)  # Under some other name.
     return (
         learned(run, call.place, owner.known, name, call.result)
         if owner.known.fit

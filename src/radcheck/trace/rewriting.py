@@ -172,6 +172,8 @@ class _Rewriter:
                 loop = _changed(node, iter=over, body=body, orelse=self.block(node.orelse))
                 is_arithmetic = not node.orelse and all(map(_only_computes, node.body))
                 return self._able_to_settle(loop, node) if is_arithmetic else loop
+            case ast.Expr(ast.Yield(value) as given) if value and not _suspends(value):
+                return _changed(node, value=_changed(given, value=self._root("return", value)[1]))
             case ast.With():
                 return _changed(node, body=self.block(node.body))
             case ast.Match():

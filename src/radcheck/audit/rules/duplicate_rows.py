@@ -34,7 +34,7 @@ def look(study: Study) -> Iterator[Sighting]:
         # One patient's image may rightly serve several masks.
         same_patient = repeats(_pairs(codes, who)) if who is not None and columns else False
         copies = repeats(codes) & ~reported & ~np.asarray(same_patient)
-        message = f"{{rows}} repeat an earlier row in {what}, under another label."
+        message = f"{{rows}} repeat an earlier row in {what}, though not in every column."
         yield from in_rows(columns, copies, message)
         reported |= copies
 

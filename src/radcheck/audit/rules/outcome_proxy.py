@@ -80,8 +80,8 @@ RULE = Rule(
         "scores well in every split, and is of no use at the moment of the decision."
     ),
     fix=(
-        "Leave it out, by listing the predictors in the study file. If it really is known "
-        "beforehand, waive the finding and say why."
+        "Leave it out, by naming the predictors with --predictor or in the study file. If it "
+        "really is known beforehand, waive the finding and say why."
     ),
     look=look,
     guidance=("TRIPOD+AI 9b", "PROBAST 2.3", "PROBAST 3.3"),
