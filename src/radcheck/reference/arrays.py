@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import fields
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
@@ -23,12 +22,11 @@ class Frozen:
     """Base of result dataclasses: their arrays are as unchangeable as their fields."""
 
     def __post_init__(self) -> None:
-        for field in fields(self):  # type: ignore[arg-type]
-            value = getattr(self, field.name)
+        fields = vars(self)
+        for name, value in fields.items():
             if isinstance(value, np.ndarray):
-                view = value.view()
-                view.flags.writeable = False
-                object.__setattr__(self, field.name, view)
+                fields[name] = value.view()
+                fields[name].setflags(write=False)
 
 
 def data_frame(columns: dict[str, Any], index: Any = None) -> pd.DataFrame:
@@ -39,7 +37,7 @@ def data_frame(columns: dict[str, Any], index: Any = None) -> pd.DataFrame:
 
 def refuse(name: str, bad: Flags, what: str, advice: str = "") -> None:
     """Raise if any of `bad` is set, saying how many are and where the first is."""
-    if bad.any():
+    if np.count_nonzero(bad):  # A fifth of the overhead of .any().
         first = int(np.nonzero(np.atleast_1d(bad))[0][0])
         raise InputError(
             f"`{name}` {what} in {bad.sum()} of {bad.size} values, first at position {first}. "
@@ -52,7 +50,7 @@ def numbers(name: str, values: ArrayLike, *, allow_nan: bool = False) -> Floats:
     dtype = getattr(values, "dtype", None)
     if getattr(dtype, "ordered", False):
         raise InputError(f"`{name}` holds ordered categories. For their order, pass .cat.codes.")
-    if np.ma.isMaskedArray(values):
+    if isinstance(values, np.ma.MaskedArray):
         values = np.ma.filled(np.ma.asarray(values, dtype=float), np.nan)
     try:
         array = np.asarray(values)
@@ -65,7 +63,7 @@ def numbers(name: str, values: ArrayLike, *, allow_nan: bool = False) -> Floats:
         raise
     except (TypeError, ValueError) as error:
         raise InputError(f"`{name}` must hold numbers: {error}.") from None
-    if array.dtype.kind not in "iub" and not np.isfinite(floats).all():
+    if array.dtype.kind not in "iub" and np.count_nonzero(np.isfinite(floats)) < floats.size:
         if not allow_nan:
             refuse(name, np.isnan(floats), "is NaN", "Drop or impute those rows deliberately.")
         refuse(name, np.isinf(floats), "is infinite")
@@ -147,12 +145,13 @@ def standardised(name: str, values: ArrayLike) -> Floats:
 def binary(name: str, values: ArrayLike) -> Flags:
     if isinstance(values, np.ndarray) and values.dtype == bool and values.ndim == 1:
         return np.ma.getdata(values) if not np.ma.is_masked(values) else vector(name, values) == 1
-    if np.asarray(values).dtype.kind in "US" or str(getattr(values, "dtype", "")).startswith("str"):
+    kind = np.asarray(values).dtype.kind
+    if kind in "US" or (kind in "OT" and str(getattr(values, "dtype", "")).startswith("str")):
         raise InputError(f"`{name}` holds text. Compare it with the label that means the event.")
     array = vector(name, values)
     ones: Flags = array == 1
     advice = "If it is coded 1/2, or holds causes, compare it with the value that means the event."
-    refuse(name, ~ones & (array != 0), "is neither 0 nor 1", advice)
+    refuse(name, array != ones, "is neither 0 nor 1", advice)
     return ones
 
 
@@ -179,27 +178,33 @@ def labels(name: str, values: ArrayLike) -> tuple[NDArray[Any], Integers]:
 
 def dense_ranks(values: Floats) -> tuple[Floats, Integers] | None:
     """`np.unique` with its inverse, by counting; None unless `values` are small whole numbers."""
-    low, high = values.min(), values.max()
-    if low < 0 or high > 8 * len(values) + 4096 or (values[:64] % 1).any():
+    if values[0] % 1 or values[-1] % 1 or values[values.argmin()] < 0:
+        return None
+    if values[values.argmax()] > 8 * len(values) + 4096:
         return None
     whole = values.astype(np.intp)
-    if (whole != values).any():
+    if np.count_nonzero(whole != values):
         return None
-    present = np.bincount(whole) > 0
-    return np.flatnonzero(present).astype(np.float64), (np.cumsum(present) - 1).take(whole)
+    ranks = np.bincount(whole)
+    (present,) = (ranks > 0).nonzero()
+    ranks[present] = np.arange(len(present))
+    return present.astype(np.float64), ranks.take(whole)
 
 
 def paired(**arguments: Any) -> None:
     """Require arguments to describe the same rows: one length and, in pandas, one index."""
-    given = {name: value for name, value in arguments.items() if value is not None}
-    for name, value in given.items():
+    lengths, indexes = {}, []
+    for name, value in arguments.items():
+        if value is None:
+            continue
         if not hasattr(value, "__len__") or getattr(value, "ndim", 1) == 0:
             raise InputError(f"`{name}` must hold one value a row, not a single value.")
-    lengths = {name: len(value) for name, value in given.items()}
+        lengths[name] = len(value)
+        if hasattr(value, "iloc"):
+            indexes.append((name, value.index))
     if len(set(lengths.values())) > 1:
         listed = ", ".join(f"`{name}` has {length}" for name, length in lengths.items())
         raise InputError(f"The lengths differ: {listed}.")
-    indexes = [(name, value.index) for name, value in given.items() if hasattr(value, "iloc")]
     for name, index in indexes[1:]:
         if not index.equals(indexes[0][1]):
             raise InputError(
