@@ -19,6 +19,7 @@ from radcheck.reference.survival.risk_sets import (
     ratio,
     require_cause,
     require_events,
+    sum_by,
 )
 
 if TYPE_CHECKING:
@@ -62,14 +63,19 @@ def logrank(
     names, group = _groups(group, rho)
     require_events(event)
     k = len(names)
-    at_risk, events = sets.at_risk_by(group, k), sets.leaving_by(group + k * event, 2 * k)[:, k:]
-    n, d = at_risk @ np.ones(k), events @ np.ones(k)
-    weight = _survival_before(sets, n, d) ** rho if rho else np.ones(len(n))
-    share = at_risk / n[:, None]
+    at_risk, d = sets.at_risk_by(group, k), sets.leaving(event)
+    n = at_risk.sum(axis=1)
     # The d events are a draw without replacement from those at risk.
-    spread = weight**2 * d * tie_correction(d, n)
+    spread = d * tie_correction(d, n)
+    if rho:
+        weight = _survival_before(sets, n, d) ** rho
+        d, spread = weight * d, weight**2 * spread
+        observed = weight @ np.ascontiguousarray(sets.leaving_by(group + k * event, 2 * k))[:, k:]
+    else:
+        observed = sum_by(group, k, event)
+    share = at_risk / n[:, None]
     variance = np.diag(spread @ share) - (share.T * spread) @ share
-    return _test(names, weight @ events, (weight * d) @ share, variance)
+    return _test(names, observed, d @ np.ascontiguousarray(share), variance)
 
 
 def gray_test(
@@ -127,9 +133,10 @@ def _gray_in_stratum(
         by_event, by_competitor = at_once + (1 - leverage) * later, leverage * later
         events = ratio(pooled_step, uncensored[:, k]) * tie_correction(d, total * S_before[:, k])
         competitors = ratio(d2[:, k], uncensored[:, k] ** 2) * tie_correction(d2[:, k], n[:, k])
-        variance += (by_event.T * events) @ by_event + (
-            by_competitor.T * competitors
-        ) @ by_competitor
+        for moves, spread in ((by_event, events), (by_competitor, competitors)):
+            (rows,) = spread.nonzero()  # Few, for one group's competitors.
+            moves = moves.take(rows, axis=0)
+            variance += (moves.T * spread[rows]) @ moves
     return weight @ d1, expected, variance
 
 
@@ -154,9 +161,9 @@ def _test(names: NDArray[Any], observed: Floats, expected: Floats, variance: Flo
     # V is singular: its rows sum to 0, and a group never at risk beside another adds nothing.
     values, vectors = np.linalg.eigh(variance)
     informative = values > 1e-11 * expected.sum()
-    if not informative.any():
+    if not (df := int(np.count_nonzero(informative))):
         raise InputError(
             "The test has no variance: no event has two levels of `group` at risk and a survivor."
         )
-    statistic = ((observed - expected) @ vectors[:, informative]) ** 2 @ (1 / values[informative])
-    return GroupTest(float(statistic), int(informative.sum()), names, observed, expected, variance)
+    statistic = ((observed - expected) @ vectors)[informative] ** 2 @ (1 / values[informative])
+    return GroupTest(float(statistic), df, names, observed, expected, variance)

@@ -92,7 +92,7 @@ def cumulative_incidence(
 def aalen_johansen(at_risk: Floats, events: Floats, competing: Floats) -> tuple[Floats, Floats]:
     """Survival from every cause, and the incidence of one, from the counts at each time."""
     event_free = product_limit(at_risk, events + competing)
-    incidence = np.cumsum(just_before(event_free, 1.0) * ratio(events, at_risk), axis=0)
+    incidence = (just_before(event_free, 1.0) * ratio(events, at_risk)).cumsum(axis=0)
     return event_free, np.minimum(incidence, 1.0)
 
 
@@ -109,8 +109,9 @@ def constant_hazard_incidence(times: ArrayLike, hazards: ArrayLike, *, of: int =
 
 
 def _delta_method(n: Floats, d1: Floats, d2: Floats, S: Floats) -> tuple[Floats, Floats, Floats]:
-    before, d = just_before(S, 1.0), d1 + d2
-    return before**2 * d1 * (n - d1) / (n * n * n), before * d1 / n**2, ratio(d, n * (n - d))
+    each, d = just_before(S, 1.0) / n, d1 + d2
+    b = each * d1 / n
+    return (n - d1) * each * b, b, ratio(d, n * (n - d))
 
 
 def _aalen(n: Floats, d1: Floats, d2: Floats, S: Floats) -> tuple[Floats, Floats, Floats]:
@@ -129,7 +130,8 @@ _VARIANCES = {"survfit": _delta_method, "cmprsk": _aalen}
 
 def _running_quadratic(a: Floats, b: Floats, c: Floats, F: Floats) -> Floats:
     """Σ aⱼ - 2bⱼD + cⱼD² over tⱼ ≤ t with D = F(t) - F(tⱼ), for every t in one pass."""
-    square = np.cumsum(a + F * (2 * b + c * F)) + F**2 * np.cumsum(c)
-    variance = square - 2 * F * np.cumsum(b + c * F)
+    linear = c * F + b
+    square = ((linear + b) * F + a).cumsum() + c.cumsum() * F * F
+    variance = square - linear.cumsum() * F * 2
     # What is left when the terms cancel exactly is rounding, which a square root would magnify.
     return np.where(variance > 1e-14 * square, variance, 0.0)

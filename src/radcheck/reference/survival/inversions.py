@@ -21,22 +21,23 @@ def inversions(keys: Integers, as_larger: Floats, as_smaller: Floats) -> Floats:
     places = np.arange(n)
     # The key and the original place travel in one integer, to save a shuffle.
     tagged, u, v = keys.astype(np.int64) << 32 | places, as_larger, as_smaller
-    total, running = np.zeros_like(u), np.zeros((n + 1, *u.shape[1:]))
+    total, running = np.zeros(u.shape), np.zeros((n + 1, *u.shape[1:]))
     for bit in reversed(range(bits)):
-        is_one = (tagged & (1 << (32 + bit))) != 0
-        zeros, ones = np.flatnonzero(~is_one), np.flatnonzero(is_one)
+        is_one = (tagged & (1 << (32 + bit))).astype(bool)
+        (zeros,), (ones,) = (~is_one).nonzero(), is_one.nonzero()
         order, split = np.concatenate([zeros, ones]), len(zeros)
         tagged = tagged.take(order)
-        u, v, total = (each.take(order, axis=0) for each in (u, v, total))
-        np.cumsum(u[split:], axis=0, out=running[1 : len(ones) + 1])
+        u, v, total = u.take(order, axis=0), v.take(order, axis=0), total.take(order, axis=0)
+        np.add.accumulate(u[split:], out=running[1 : len(ones) + 1])
         total[:split] += v[:split] * running.take(zeros - places[:split], axis=0)
-        np.cumsum(v[:split], axis=0, out=running[1 : split + 1])
+        np.add.accumulate(v[:split], out=running[1 : split + 1])
         total[split:] -= u[split:] * running.take(ones - places[: len(ones)], axis=0)
 
+    final = _bits_reversed(bits).take(tagged >> 32)
+    before, through = _block_offsets(final, u, v, bits).take(final, axis=1)
     result = np.empty_like(total)
-    result[tagged & 0xFFFFFFFF] = total
-    before, through = _block_offsets(keys, as_larger, as_smaller, bits)
-    return result - as_smaller * before[keys] + as_larger * through[keys]
+    result[tagged & 0xFFFFFFFF] = total - v * before + u * through
+    return result
 
 
 def totals_by(keys: Integers, values: Floats, size: int = 0) -> Floats:
@@ -45,17 +46,23 @@ def totals_by(keys: Integers, values: Floats, size: int = 0) -> Floats:
     return sum_by(keys, size, values) if values.ndim == 1 else sum_by(keys, size, X=values)
 
 
-def _block_offsets(keys: Integers, u: Floats, v: Floats, bits: int) -> tuple[Floats, Floats]:
-    """By key, summed over the bits: the 1s in earlier blocks, and the 0s up to its block's end."""
-    totals = [(totals_by(keys, u, 1 << bits), totals_by(keys, v, 1 << bits))]
-    for _ in range(bits - 1):
-        u_total, v_total = totals[-1]
-        totals.append((u_total[::2] + u_total[1::2], v_total[::2] + v_total[1::2]))
-    blocks, before, through = np.zeros(1, dtype=np.intp), np.zeros_like(u[:1]), np.zeros_like(u[:1])
-    for u_total, v_total in reversed(totals[:bits]):
-        zero, one = 2 * blocks, 2 * blocks + 1
-        before, through = np.repeat(before, 2, axis=0), np.repeat(through, 2, axis=0)
-        before[zero] += np.cumsum(u_total[one], axis=0) - u_total[one]
-        through[one] += np.cumsum(v_total[zero], axis=0)
-        blocks = np.concatenate([zero, one])
-    return before, through
+def _bits_reversed(bits: int) -> Integers:
+    """Each number of so many bits, read backwards."""
+    return np.arange(1 << bits).reshape([2] * bits).T.ravel()
+
+
+def _block_offsets(keys: Integers, u: Floats, v: Floats, bits: int) -> Floats:
+    """By key, summed over the bits: the 1s in earlier blocks, and the 0s up to its block's end.
+
+    The keys have their bits reversed, which is the order that the moves leave the blocks in.
+    """
+    totals = np.array([totals_by(keys, u, 1 << bits), totals_by(keys, v, 1 << bits)])
+    offsets = np.zeros(totals.shape)
+    for bit in range(bits):
+        half = 1 << (bits - bit - 1)
+        zeros, ones = totals[:, :half], totals[:, half:]
+        before, through = offsets.reshape(2, 1 << bit, 2, half, *u.shape[1:])
+        before[:, 0, 1:] += np.add.accumulate(ones[0, :-1])
+        through[:, 1] += np.add.accumulate(zeros[1])
+        totals = zeros + ones
+    return offsets

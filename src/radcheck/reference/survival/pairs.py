@@ -205,16 +205,17 @@ class _Pairs:
 
     def __init__(self, sets: RiskSets, event: Flags, risk: Floats) -> None:
         self._late = sets.first is not None
-        event_times = np.cumsum(sets.leaving(event) > 0)
+        event_times = (sets.leaving(event) > 0).cumsum()
         keys: Integers = event_times.take(sets.last) - event.astype(np.intp)
         if sets.first is not None:
             keys = np.concatenate([keys, np.append(0, event_times).take(sets.first)])
             risk = np.tile(risk, 2)
-        self._order = np.argsort(risk)
+        self._order = risk.argsort()
         in_order = risk.take(self._order)
-        rank = np.append(0, np.cumsum(in_order[1:] != in_order[:-1]))
-        self._rank = rank if rank[-1] + 1 < len(rank) else None
-        if self._rank is not None:
+        rises = in_order[1:] != in_order[:-1]
+        self._rank: Integers | None = None
+        if np.count_nonzero(rises) < len(rises):
+            self._rank = rank = np.append(0, rises.cumsum())
             # Among equal scores, larger keys first: every tied pair is then an inversion too.
             self._order = self._order[np.argsort(rank * (keys.max() + 1) - keys[self._order])]
         self._keys = keys.take(self._order)
@@ -244,7 +245,9 @@ class _Pairs:
 
 def _running(values: Floats) -> Floats:
     """Entry i is the sum of the first i values."""
-    return np.concatenate([np.zeros_like(values[:1]), np.cumsum(values, axis=0)])
+    total = np.zeros((len(values) + 1, *values.shape[1:]))
+    np.add.accumulate(values, out=total[1:])
+    return total
 
 
 def _tied_on_risk(rank: Integers, keys: Integers, u: Floats, v: Floats) -> tuple[Floats, float]:

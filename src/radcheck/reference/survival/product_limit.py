@@ -151,10 +151,10 @@ def kaplan_meier(
         at_risk = np.where(sets.at_risk() == sets.leaving(event), events, at_risk)
         sampled = _SampledRows(sets, event, weights, at_risk, events)
     survival = product_limit(at_risk, events)
-    log_variance = (
-        sampled.log_variance() if sampled else np.cumsum(_greenwood_terms(at_risk, events))
-    )
-    se = np.where(survival > 0, survival * np.sqrt(log_variance), np.nan)
+    log_variance = sampled.log_variance() if sampled else _greenwood_terms(at_risk, events).cumsum()
+    se = np.sqrt(log_variance, out=log_variance)
+    se *= survival
+    se[survival <= 0] = np.nan
     entries = None if sets.entry is None else partial(_entered_before, sets.entry, weights)
     return KaplanMeier(
         sets.times, at_risk, events, survival, se, limits, level, censored, sampled, entries
@@ -169,7 +169,8 @@ def _entered_before(entry: Floats, weights: Floats | None, times: Floats) -> Flo
 
 
 def product_limit(at_risk: Floats, events: Floats) -> Floats:
-    return np.cumprod(1 - ratio(events, at_risk), axis=0, dtype=np.float64)
+    steps = ratio(events, at_risk)
+    return np.subtract(1, steps, out=steps).cumprod(axis=0, out=steps)
 
 
 def survival_limits(

@@ -20,6 +20,7 @@ from radcheck.reference.arrays import (
 
 # Times this close, relative to their size, differ by rounding alone, as 0.1 + 0.2 and 0.3 do.
 SAME_TIME = 1e-13
+_ROWS_FOR_RADIX = 5000
 
 
 class RiskSets:
@@ -59,22 +60,22 @@ class RiskSets:
 
     def leaving(self, weights: NDArray[Any] | None = None, X: Floats | None = None) -> Floats:
         """At each time, the total weight of the rows that exit then; with X, the weighted sum."""
-        return sum_by(self.last, len(self.times), weights, X)
+        return self._tally(self.last, weights, X).astype(np.float64, copy=False)
 
     def at_risk(self, weights: NDArray[Any] | None = None, X: Floats | None = None) -> Floats:
         """The same totals over the rows at risk."""
-        return self._scan(lambda positions: sum_by(positions, len(self.times), weights, X))
+        return self._scan(lambda positions: self._tally(positions, weights, X))
 
     def leaving_by(self, group: Integers, groups: int) -> Floats:
         """Rows that exit at each time, with a column for each group."""
-        return self._count_by(self.last, group, groups)
+        return self._count_by(self.last, group, groups).astype(np.float64)
 
     def at_risk_by(self, group: Integers, groups: int) -> Floats:
         return self._scan(lambda positions: self._count_by(positions, group, groups))
 
     def while_at_risk(self, increments: Floats) -> Floats:
         """For each row, the sum of `increments` over the times at which it is at risk."""
-        total = np.cumsum(increments, axis=0)
+        total = increments.cumsum(axis=0)
         if self.first is None:
             return total.take(self.last, axis=0)
         return total.take(self.last, axis=0) - just_before(total, 0.0).take(self.first, axis=0)
@@ -86,15 +87,25 @@ class RiskSets:
             return total
         return total - just_before(total, 0.0)[self.stratum_starts()][self.stratum]
 
-    def _scan(self, tally: Callable[[Integers], Floats]) -> Floats:
+    def _scan(self, tally: Callable[[Integers], NDArray[Any]]) -> Floats:
         """From the last time back, rows join the risk set at `last` and quit it before `first`."""
         change = tally(self.last)
         if self.first is not None:
             change[:-1] -= tally(self.first)[1:]
-        return from_here_on(change)
+        return from_here_on(change).astype(np.float64, copy=False)
 
-    def _count_by(self, positions: Integers, group: Integers, groups: int) -> Floats:
-        return sum_by(positions * groups + group, len(self.times) * groups).reshape(-1, groups)
+    def _tally(
+        self, positions: Integers, weights: NDArray[Any] | None, X: Floats | None
+    ) -> NDArray[Any]:
+        if weights is None and X is None:
+            # Running sums of integers are several times as fast as those of floats.
+            return np.bincount(positions, minlength=len(self.times))
+        return sum_by(positions, len(self.times), weights, X)
+
+    def _count_by(self, positions: Integers, group: Integers, groups: int) -> Integers:
+        """Each group's column is contiguous, for the running sums down it."""
+        size = len(self.times)
+        return np.bincount(group * size + positions, minlength=groups * size).reshape(-1, size).T
 
 
 def sum_by(
@@ -112,7 +123,7 @@ def sum_by(
 
 def from_here_on(increments: Floats) -> Floats:
     """At each time, the sum over that time and all later ones."""
-    return np.cumsum(increments[::-1], axis=0)[::-1]
+    return increments[::-1].cumsum(axis=0)[::-1]
 
 
 def follow_up(time: ArrayLike, name: str = "time") -> Floats:
@@ -133,7 +144,7 @@ def require_cause(of: int) -> None:
 
 
 def require_events(event: Flags, what: str = "`event` has no events") -> None:
-    if not event.any():
+    if not np.count_nonzero(event):
         raise InputError(f"{what}, so there is nothing to compare.")
 
 
@@ -147,7 +158,9 @@ def case_weights(weights: ArrayLike | None) -> Floats | None:
 
 def just_before(curve: Floats, start: float) -> Floats:
     """A step function's left limits: its value before each step."""
-    return np.concatenate([np.full_like(curve[:1], start), curve[:-1]])
+    before = np.empty_like(curve)
+    before[:1], before[1:] = start, curve[:-1]
+    return before
 
 
 def position_after(times: Floats, moments: Floats) -> Integers:
@@ -162,17 +175,38 @@ def step_at(times: Floats, curve: Floats, at: ArrayLike, start: float) -> Floats
 
 def ratio(numerator: NDArray[Any], denominator: NDArray[Any]) -> Floats:
     """Elementwise division in which an empty risk set contributes 0."""
-    quotient = np.zeros(np.broadcast_shapes(np.shape(numerator), np.shape(denominator)))
-    np.divide(numerator, denominator, out=quotient, where=denominator > 0)
+    defined = denominator > 0
+    if np.count_nonzero(defined) == defined.size:
+        return numerator / denominator
+    quotient = np.zeros(np.broadcast(numerator, denominator).shape)
+    np.divide(numerator, denominator, out=quotient, where=defined)
     return quotient
 
 
 def _distinct_times(time: Floats) -> tuple[Floats, Integers]:
     if (by_counting := dense_ranks(time)) is not None:
         return by_counting
-    order = np.argsort(time)
+    order, ordered = _in_order(time)
+    is_new = np.empty(len(time), dtype=bool)
+    is_new[0], is_new[1:] = True, ordered[1:] > ordered[:-1] * (1 + SAME_TIME)
+    rank, position = is_new.astype(np.intp), np.empty(len(time), dtype=np.intp)
+    rank[0] = 0
+    rank.cumsum(out=rank)
+    position[order] = rank
+    return ordered if rank[-1] + 1 == len(time) else ordered.compress(is_new), position
+
+
+def _in_order(time: Floats) -> tuple[Integers, Floats]:
+    """`np.argsort` and `np.sort`, in linear time unless many values share their first six digits.
+
+    Floats that are not negative sort as their bits do, and NumPy sorts 16-bit keys by radix. So
+    sort by the leading 32 bits, and let the stable sort, which is quick on runs, finish the job.
+    """
+    if len(time) < _ROWS_FOR_RADIX:
+        order = time.argsort()
+        return order, time.take(order)
+    digits = np.ascontiguousarray(time, "<f8").view("<u2")
+    order = np.lexsort([digits[2::4], digits[3::4]])
     ordered = time.take(order)
-    is_new = np.concatenate([[True], ordered[1:] > ordered[:-1] * (1 + SAME_TIME)])
-    position = np.empty(len(time), dtype=np.intp)
-    position[order] = np.cumsum(is_new) - 1
-    return ordered[is_new], position
+    finish = ordered.argsort(kind="stable")
+    return order.take(finish), ordered.take(finish)
