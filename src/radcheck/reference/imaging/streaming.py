@@ -21,7 +21,9 @@ from radcheck.reference.imaging.voxels import spacings, whole_numbers
 
 MOST_LABELS = 2000
 _LINES_IN_A_BLOCK, _RUNS_IN_A_BATCH = 16, 1 << 15
-_VOXELS_IN_A_SLAB, _VOXELS_IN_A_BATCH = 1 << 18, 1 << 19
+_VOXELS_IN_A_SLAB, _VOXELS_IN_A_BATCH = 1 << 18, 1 << 20
+
+_Links = tuple[Integers, Integers]
 
 
 def morphometry(mask: ArrayLike, spacing: ArrayLike) -> dict[int, Morphometry]:
@@ -64,8 +66,9 @@ def _batches(slabs: Iterable[ArrayLike], shape: tuple[int, ...]) -> Iterator[Int
         if slab.ndim != 3 or slab.shape[:2] != tuple(shape[:2]):
             raise InputError(f"A slab of shape {slab.shape} is no part of a mask of shape {shape}.")
         blocks = slab.ravel(order="F").reshape(-1, lines * shape[0])
-        if blocks.view(np.uint8).max(initial=0):
-            used = np.flatnonzero(blocks.view(np.uint8).max(axis=1))
+        word = f"u{math.gcd(blocks.shape[1] * blocks.itemsize, 8)}"
+        (used,) = np.bitwise_or.reduce(blocks.view(word), axis=1).nonzero()
+        if len(used):
             kept.append((blocks[used], used + planes * shape[1] // lines))
             voxels += kept[-1][0].size
         planes += slab.shape[2]
@@ -132,7 +135,10 @@ class _Census:
         place += np.cumsum(is_first) * (nz + 1) * (ny + 1) * (nx + 1)
         links, shared = _neighbours(place, length[order], nx + 1, ny + 1)
 
-        lesion = _components(len(label), np.hstack([[np.arange(old), self._open[3]], order[links]]))
+        sorted_at = np.empty_like(order)
+        sorted_at[order] = np.arange(len(order))
+        links.append((sorted_at[:old], sorted_at[self._open[3]]))
+        lesion = order[_components(len(label), links)[sorted_at]]
         size = _totals(lesion, np.r_[self._open[4], length[old:]], len(label))
         # A lesion that joins others is no longer one of its own.
         gained = (size > 0).astype(np.intp) - np.r_[self._open[4] > 0, np.zeros(runs.shape[1], int)]
@@ -179,15 +185,15 @@ def _quotient_and_rest(values: Integers, divisor: int) -> tuple[Integers, Intege
 
 def _neighbours(
     start: Integers, length: Integers, line: int, lines: int
-) -> tuple[Integers, Integers]:
+) -> tuple[list[_Links], Integers]:
     """Pairs of sorted runs that touch, and their overlaps with the line and the plane before."""
     end, every = start + length, np.arange(len(start))
 
-    def touching(runs: Integers, back: int) -> tuple[Integers, Integers]:
-        low = np.searchsorted(end, start[runs] - back)
-        many = np.searchsorted(start, end[runs] - back, side="right") - low
-        a = np.repeat(runs, many)
-        return a, np.arange(len(a)) + np.repeat(low - np.cumsum(many) + many, many)
+    def touching(runs: Integers, back: int) -> _Links:
+        low = _count_below(end, start[runs] - back)
+        many = _count_below(start, end[runs] - (back - 1)) - low
+        which = np.arange(len(runs)).repeat(many)
+        return runs[which], np.arange(len(which)) + (low - many.cumsum() + many)[which]
 
     links, shared = [], []
     for back in (line, lines * line):
@@ -198,17 +204,23 @@ def _neighbours(
     # A run that rests wholly on the plane before reaches its diagonal neighbours through that.
     exposed = np.flatnonzero(shared[1] < length)
     links += [touching(exposed, (lines + side) * line) for side in (-1, 1)]
-    return np.hstack(links), np.array(shared)
+    return links, np.array(shared)
 
 
-def _components(nodes: int, links: Integers) -> Integers:
+def _count_below(values: Integers, limits: Integers) -> Integers:
+    """`np.searchsorted` for sorted limits. The stable sort merges the two in linear time."""
+    is_limit = np.concatenate([limits, values]).argsort(kind="stable") < len(limits)
+    return is_limit.nonzero()[0] - np.arange(len(limits))
+
+
+def _components(nodes: int, links: list[_Links]) -> Integers:
     """Each node's lowest relative. Importing SciPy's routine takes longer than a whole mask."""
-    root, (a, b) = np.arange(nodes), links
-    while len(a):
-        np.minimum.at(root, np.maximum(a, b), np.minimum(a, b))
-        while ((above := root[root]) != root).any():
-            root = above
-        a, b = root[a], root[b]
-        apart = a != b
-        a, b = a[apart], b[apart]
+    root = np.arange(nodes)
+    # A set at a time: the first leaves few of the others anything to join.
+    for a, b in links:
+        while len(apart := ((a := root[a]) != (b := root[b])).nonzero()[0]):
+            a, b = a[apart], b[apart]
+            np.minimum.at(root, np.maximum(a, b), np.minimum(a, b))
+            while np.count_nonzero((above := root[root]) != root):
+                root = above
     return root
