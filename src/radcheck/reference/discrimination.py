@@ -116,10 +116,10 @@ def fold_aucs(y: ArrayLike, scores: ArrayLike, folds: ArrayLike) -> Floats:
     return np.array([auc(y[rows], scores[rows]) for rows in two_class_folds(y, folds)])
 
 
-def two_class_folds(y: Flags | Floats, folds: ArrayLike) -> list[Flags]:
+def two_class_folds(y: Flags | Floats, folds: ArrayLike) -> list[Integers]:
     """The rows of each fold. A fold of one class has no AUC, and is refused."""
     names, fold_of = labels("folds", folds)
-    held_out = [fold_of == fold for fold in range(len(names))]
+    held_out = np.split(fold_of.argsort(kind="stable"), np.bincount(fold_of).cumsum()[:-1])
     for name, rows in zip(names, held_out, strict=True):
         if y[rows].all() or not y[rows].any():
             raise InputError(f"Fold {name} holds one class only. Stratify, or use fewer folds.")
