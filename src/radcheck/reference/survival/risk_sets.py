@@ -75,7 +75,7 @@ class RiskSets:
 
     def while_at_risk(self, increments: Floats) -> Floats:
         """For each row, the sum of `increments` over the times at which it is at risk."""
-        total = increments.cumsum(axis=0)
+        total: Floats = increments.cumsum(axis=0)
         if self.first is None:
             return total.take(self.last, axis=0)
         return total.take(self.last, axis=0) - just_before(total, 0.0).take(self.first, axis=0)
@@ -177,7 +177,7 @@ def ratio(numerator: NDArray[Any], denominator: NDArray[Any]) -> Floats:
     """Elementwise division in which an empty risk set contributes 0."""
     defined = denominator > 0
     if np.count_nonzero(defined) == defined.size:
-        return numerator / denominator
+        return np.asarray(numerator / denominator)
     quotient = np.zeros(np.broadcast(numerator, denominator).shape)
     np.divide(numerator, denominator, out=quotient, where=defined)
     return quotient
