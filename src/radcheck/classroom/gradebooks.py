@@ -72,14 +72,19 @@ def read_worksheet(path: Path) -> Worksheet:
         if path.stat().st_size > _LARGEST_WORKSHEET:
             raise InputError(f"{path} is too large to be a grading worksheet.")
         text = path.read_text("utf-8-sig")
-        tables = [list(csv.reader(io.StringIO(text), delimiter=mark)) for mark in ",;\t"]
+        tables = [
+            list(csv.reader(io.StringIO(text), delimiter=mark, skipinitialspace=True))
+            for mark in ",;\t"
+        ]
     except OSError as error:
         raise InputError(f"Could not read {path}: {error.strerror}.") from None
     except (UnicodeError, csv.Error):
         raise InputError(f"{path} is not CSV in UTF-8. Download it from Moodle again.") from None
     for table in tables:
         first = next((n for n, row in enumerate(table) if n and _is_a_participant(row)), 0)
-        above, rows = ([row for row in part if any(row)] for part in (table[:first], table[first:]))
+        above, rows = (
+            [r for r in part if "".join(r).strip()] for part in (table[:first], table[first:])
+        )
         if above and all(_is_a_participant(row) and len(row) == len(above[-1]) for row in rows):
             same_number = [
                 column
@@ -91,7 +96,8 @@ def read_worksheet(path: Path) -> Worksheet:
                 return Worksheet(above[-1], rows, maximum[0] - 1)
     raise InputError(
         f"{path} is not a Moodle grading worksheet for points: it needs a participant at the "
-        "start of every row, and a column with the maximum grade."
+        "start of every row, and one maximum grade in the column after the grade. Use it as it "
+        "was downloaded."
     )
 
 
