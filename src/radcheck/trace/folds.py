@@ -80,4 +80,6 @@ def metric_of(model: Any, chosen: object) -> str:
     if chosen is not None:
         return chosen if isinstance(chosen, str) else "score"
     tags = model.__sklearn_tags__() if hasattr(model, "__sklearn_tags__") else None
-    return "accuracy" if tags and tags.estimator_type == "classifier" else "score"
+    return {"classifier": "accuracy", "regressor": "r2"}.get(
+        tags.estimator_type if tags else "", "score"
+    )

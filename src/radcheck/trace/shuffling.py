@@ -17,7 +17,7 @@ import numpy as np
 from radcheck.findings import Finding, Location, NotAssessed, Severity
 from radcheck.trace.hooks import Hooks
 from radcheck.trace.judging import evaluations_of, with_findings
-from radcheck.trace.model import Place, Rows, Score, positions
+from radcheck.trace.model import Kind, Place, Rows, Score, of_kind, positions
 from radcheck.trace.result import TraceResult
 from radcheck.trace.rules import LEAKS
 from radcheck.trace.run import Run
@@ -36,11 +36,11 @@ class _Outcome:
 def with_reruns(
     result: TraceResult, run: Run, reruns: int, rerun: Callable[[Hooks], None]
 ) -> TraceResult:
-    scores, outcome = _reported(run), _outcome(run)
+    scores, outcome = _reported(run, result), _outcome(run)
     if not scores or not outcome or (chance := _chance(scores[-1].what, outcome.labels)) is None:
         return _gave_up(
             result,
-            "Reruns need a held-out AUC, concordance or accuracy of a model whose labels were "
+            "Reruns need a held-out AUC, concordance, accuracy or R² of a model whose labels were "
             "seen.",
         )
     place, what = scores[-1].place, scores[-1].what
@@ -56,8 +56,8 @@ def with_reruns(
                 return _gave_up(
                     result, f"With shuffled labels the script raised {type(error).__name__}."
                 )
-        values = [each.value for each in _reported(again) if each.place == place]
-        if not values or again.confusions:
+        values = [each.value for each in _reported(again, result) if each.place == place]
+        if not values or again.confusions or not _took_effect(again, outcome, seed):
             return _gave_up(result, "The labels could not be shuffled where the script holds them.")
         shuffled.append(fmean(each or 0 for each in values))
 
@@ -92,23 +92,32 @@ def _gave_up(result: TraceResult, why: str) -> TraceResult:
     return replace(result, not_assessed=(*result.not_assessed, NotAssessed("reruns", why)))
 
 
-def _reported(run: Run) -> list[Score]:
-    """The scores of the last line that gives any, or their winner if they were chosen among."""
-    scores = [
-        e.score for e in evaluations_of(run) if e.score.value is not None and e.score.is_plain
+def _reported(run: Run, result: TraceResult) -> list[Score]:
+    """The scores of the last line that gives any, or their winner if it was picked among them."""
+    evaluations = [
+        each
+        for each in evaluations_of(run)
+        if each.score.value is not None and _chance(each.score.what, np.zeros(1)) is not None
     ]
-    scores = [each for each in dict.fromkeys(scores) if _chance(each.what, np.zeros(1)) is not None]
-    last = [each for each in scores if each.place == scores[-1].place]
-    is_picked = any(set(last) & each.among for each in run.choices)
-    if is_picked and not any(p.fit and p.fit.is_a_fold for p in last[0].predictions):
-        return [max(last, key=lambda each: each.value or 0)]
-    return last
+    if not result.findings:
+        # Training scores, and those that only steered a choice, are rightly above chance.
+        weighed = {score for choice in run.choices for score in choice.among}
+        evaluations = [e for e in evaluations if e.is_held_out and e.score not in weighed]
+    elif any(each.is_held_out for each in evaluations):
+        evaluations = [each for each in evaluations if each.is_held_out]
+    last = [each for each in evaluations if each.score.place == evaluations[-1].score.place]
+    scores = list(dict.fromkeys(each.score for each in last))
+    if last and "leak-test-reuse" in result.rules_with_findings and not last[0].fit.is_a_fold:
+        return [max(scores, key=lambda each: each.value or 0)]
+    return scores
 
 
 def _chance(metric: str, labels: np.ndarray) -> float | None:
     shares = np.unique(labels, return_counts=True)[1] / len(labels)
     if _CHANCE_IS_A_HALF.fullmatch(metric):
         return 0.5
+    if metric in ("r2", "r2_score"):
+        return 0.0
     if metric.startswith("balanced_accuracy"):
         return 1 / len(shares)
     return float(shares.max()) if metric.startswith("accuracy") else None
@@ -122,13 +131,29 @@ def _outcome(run: Run) -> _Outcome | None:
     return _Outcome(rows, np.concatenate([fit.labels for fit in fits])[first])
 
 
+def _drawn(outcome: _Outcome, size: int, seed: int) -> np.ndarray:
+    """Labels that no model was fitted to are not known, so all come from those that were."""
+    rng = np.random.default_rng(seed)
+    return rng.permutation(np.resize(rng.permutation(outcome.labels), size))
+
+
+def _took_effect(run: Run, original: _Outcome, seed: int) -> bool:
+    """Otherwise real signal is left, and would pass for a leak."""
+    source = run.sources.of_row(original.rows[0])
+    evaluations = evaluations_of(run)
+    if not (used := _outcome(run)) or any(each.fit.labels is None for each in evaluations):
+        return False
+    where = used.rows - source.start
+    inside = (where >= 0) & (where < source.size)
+    is_made_up = any(of_kind(each.fit.inputs, Kind.SYNTHETIC) for each in evaluations)
+    drawn = _drawn(original, source.size, seed)[where[inside]]
+    return bool(inside.all() or is_made_up) and np.array_equal(used.labels[inside], drawn)
+
+
 def _shuffle(run: Run, outcome: _Outcome, seed: int) -> None:
     """Every variable or column that holds the outcome gets the same new one, in place."""
     source = run.sources.of_row(outcome.rows[0])
-    rng = np.random.default_rng(seed)
-    # Labels that no model was fitted to are not known, so all are drawn from those that were.
-    drawn = rng.permutation(np.resize(rng.permutation(outcome.labels), source.size))
-    changes = []
+    drawn, changes = _drawn(outcome, source.size, seed), []
     for value in _variables():
         origin = run.tags.get(value)
         if origin is None or origin.rows is None or origin.is_summary or not len(origin.rows):
@@ -142,8 +167,6 @@ def _shuffle(run: Run, outcome: _Outcome, seed: int) -> None:
             held = np.asarray(value if name is None else value[name])[known >= 0]
             if len(held) and np.array_equal(held, outcome.labels[known[known >= 0]]):
                 changes.append((value, name, drawn[where]))
-    if not changes:
-        run.confusions[Place("", 0)] = "no labels"
     for value, name, labels in changes:
         if name is not None:
             value[name] = labels
