@@ -99,7 +99,7 @@ def null_study(n: int, p: int, folds: int, rng: Seed) -> tuple[Floats, Flags, In
     raise InputError(f"{n} rows are too few for {folds} folds that each hold both classes.")
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, eq=False)
 class LeakageExperiment(Frozen):
     """One AUC a replicate, on data that hold no signal at all."""
 

@@ -15,7 +15,7 @@ WINDOW_MM, FEWEST_PIXELS, MOST_BINS = 6.3, 16, 256
 _PIXELS_AT_ONCE, _CELLS_AT_ONCE = 1 << 16, 1 << 20
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, eq=False)
 class Lattice(Frozen):
     names: tuple[str, ...]
     values: Floats

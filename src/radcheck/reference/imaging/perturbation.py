@@ -58,7 +58,7 @@ def perturb(mask: ArrayLike, rng: Seed) -> Flags:
     return moved
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Floor(Frozen):
     """One value a feature. NaN means that no region was left, and the band is then NaN too."""
 

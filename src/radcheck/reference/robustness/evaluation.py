@@ -48,7 +48,7 @@ class PublishedTest:
     p: float
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, eq=False)
 class Evaluation(Frozen):
     """The last class is the reference."""
 
