@@ -6,6 +6,7 @@ import nibabel
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.dummy import DummyClassifier
 
 from radcheck.errors import InputError
 from radcheck.reference import (
@@ -67,6 +68,15 @@ def descend(step=0.5, **options):
 def evaluate(classes=("a", "b"), **options):
     least = {"models": 1, "features": 1, "partitions": 2, "folds": 2, "shuffles": 19, "rng": 0}
     return robustness.evaluate_classes(FRAME, Y, {c: [c] for c in classes}, **least | options)
+
+
+def learn(folds=ROW % 3, **options):
+    options = {"patient": ROW, "shares": [1], "rng": 0} | options
+    return validation.learning_curve(DummyClassifier(), X, Y, folds, **options)
+
+
+def pair(right):
+    return robustness.variation(FRAME, FRAME, FRAME[:2], FRAME[: len(right)].set_axis(right))
 
 
 def varied(clinical):
@@ -154,6 +164,14 @@ PREDICTION = [
     setting(utility.net_benefit, "thresholds", [[0, 0.99]], [[-0.01], [1]], Y, P),
     limit(lambda v: utility.predictive_values(*v, 0.5), [(1, 1)], [(1, 0), (0, 1)], "impossible"),
     setting(validation.compare_models, "folds", [ROW < 20], [0 * Y], {}, X, Y),
+]
+VALIDATION = [
+    setting(learn, "patient", [ROW], [np.maximum(ROW, 1)]),
+    setting(learn, "shares", [[0], [1]], [[1.1], 1]),
+    limit(lambda folds: learn(folds=folds), [ROW < 20], [0 * Y], "at least 2 folds"),
+    limit(lambda folds: learn(folds=folds), [], [Y], "Fold 0 holds one class"),
+    limit(partial(validation.nested_cv, DummyClassifier(), {}, X, Y), [], [ROW % 4], "Fold 0"),
+    limit(lambda v: evaluate(folds=v), [], [21], "holds one class only"),
 ]
 MEASUREMENT = [
     setting(noise.Gaussian, "sigma", [0.01], [0]),
@@ -284,6 +302,7 @@ ROBUSTNESS = [
     limit(lambda v: robustness.icc(v, v), [[1, 1, 2]], [[1, 2], [1, 1, 1], X], "three or more"),
     setting(robustness.icc, "second", [], [P[1:]], P),
     limit(varied, [], [FRAME[["a", "b", "b"]]], "repeats b"),
+    limit(pair, [[2, 3]], [[2, 4], [2, 3, 4], [2.0, 3.0], ["a", "b"]], "No label is in both"),
     limit(varied, [], [FRAME[:0]], "is empty"),
     limit(varied, [FRAME > 0], [FRAME.assign(b="x")], "not numbers: b"),
     limit(lambda v: varied(1e6 + v * FRAME), [1e-4], [1e-8], "no clinical spread"),
@@ -347,7 +366,7 @@ SURVIVAL = [
     setting(survival.concordance, "cluster", [Y], [0 * Y], TIME, Y, P),
     setting(survival.concordance, "strata", [], [Y], TIME, Y, P, method="uno"),
     setting(survival.concordance, "event", [], [0 * Y], TIME, risk=P),
-    setting(survival.concordance, "weights", [P * 1e-9, P * 1e9], [], TIME, Y, P),
+    setting(survival.concordance, "weights", [P * 1e-15, P * 1e15], [], TIME, Y, P),
     setting(survival.compare_concordance, "resamples", [], [99], TIME, Y, P, P, rng=0),
     setting(survival.landmark, "at", [0], [-1], TIME, Y, P),
     setting(survival.landmark, "exposed_at", [0 * P], [-P, pd.array(Y > 0)], TIME, Y, at=1),
@@ -360,7 +379,7 @@ SURVIVAL = [
 
 @pytest.mark.parametrize(
     ("call", "accepted", "refused", "message"),
-    ARRAYS + PREDICTION + MEASUREMENT + IMAGING + ROBUSTNESS + SURVIVAL,
+    ARRAYS + PREDICTION + VALIDATION + MEASUREMENT + IMAGING + ROBUSTNESS + SURVIVAL,
 )
 def test_both_sides_of_a_limit(call, accepted, refused, message):
     for value in accepted:

@@ -44,8 +44,8 @@ from radcheck.reference.endpoint import build_endpoint
 from radcheck.reference.families import RIDGE_GRID, standard_models
 from radcheck.reference.folds import make_folds
 from radcheck.reference.imaging import perturbation, voxels
-from radcheck.reference.longitudinal.joint import JointModel
-from radcheck.reference.longitudinal.mixed import MixedModel
+from radcheck.reference.longitudinal.joint import JointModel, _JointLikelihood
+from radcheck.reference.longitudinal.mixed import MixedModel, Visits
 from radcheck.simulate.longitudinal import marker_and_survival
 
 RNG, ROW = np.random.default_rng(0), np.arange(48)
@@ -209,10 +209,11 @@ def test_regression_tables_against_statsmodels():
     table(regression.odds_ratios(FRAME, Y), ["a", "b"], coef=coef, se=se, **columns)
     uncensored = regression.censored_regression(FRAME, P)
     close(uncensored.coef, sm.OLS(P, sm.add_constant(X)).fit().params)
-    assert uncensored.terms == ("intercept", "a", "b")
+    assert list(uncensored.to_frame().index) == ["intercept", "a", "b"]
+    assert list(uncensored.to_frame()) == ["coef", "se", "lower", "upper", "p"]
     assert regression.censored_regression(X, P, at_most=ROW < 5).censored == 5
     with pytest.raises(NoFiniteEstimate, match="on a line"):
-        regression.censored_regression(ROW, 2 * ROW)
+        regression.censored_regression(ROW, -2 * ROW)
 
 
 def test_validation_tables_against_scikit_learn():
@@ -310,6 +311,27 @@ def test_the_joint_model_answers_in_the_units_of_its_data():
     close(other.G, one.G * np.outer(factors[:2], factors[:2]), 1e-2)
     close(other.sigma, 3 * one.sigma, 1e-2)
     assert one.terms == ("intercept", "slope", "alpha", "x0")
+
+
+def test_patients_who_do_not_differ_still_get_a_mixed_model():
+    # The optimum lies on the boundary, where statsmodels' default optimisers give up.
+    y, visit = np.random.default_rng(0).normal(size=24), ROW[:24] % 4
+    fit = longitudinal.random_slopes(ROW[:24] // 4, visit, y)
+    close(fit.fixed, np.polyfit(visit, y, 1)[::-1])
+
+
+def test_the_joint_model_needs_no_covariates():
+    study = marker_and_survival(60, rng=0) | {"pieces": 1, "X": None}
+    one = longitudinal.joint_model(**study)
+    other = longitudinal.joint_model(**study | {"y": study["y"] + 5})
+    assert one.terms == ("intercept", "slope", "alpha")
+    close(other.coef - [5, 0, 0], one.coef, 1e-2)
+
+
+def test_an_overflow_is_a_very_poor_joint_likelihood():
+    model = _JointLikelihood(Visits(ROW, P, P, 48), TIME, Y == 1, X, 1)
+    with np.errstate(all="ignore"):
+        assert 1e20 < model(np.append([1e3, 1e3, 1e3], model.start[3:])) < np.inf
 
 
 def test_survival_tables_by_hand():
@@ -461,7 +483,7 @@ def test_boundaries_move_by_one_voxel_in_a_third_of_places():
     assert 0.05 < np.diff(moved[2]).mean() < 0.12
     floor = imaging.segmentation_floor(lambda m: {"n": m.sum()}, np.pad(np.ones((3, 3)), 1))
     table(floor, ["n"], value=9, eroded=1, dilated=21, low=1, high=21)
-    assert floor.draws.shape == (20, 1)
+    assert (floor.draws.shape, floor.value.dtype) == ((20, 1), float)
 
 
 def test_resampled_masks_keep_what_is_half_inside():
@@ -488,6 +510,48 @@ def test_header_units_and_unscaled_voxels(unit, name, mm, slope):
         1,
         0,
     )
+
+
+@pytest.mark.parametrize("value", [0.1, 1 / 3, 0.7])
+def test_rounding_gives_a_flat_window_no_texture(value):
+    image = np.full((17, 17), value)
+    found = imaging.lattice_features(image, image > 0, 1, bins=2, window=17)
+    assert [found.means[f"laws_L5L5_{name}"] for name in ("sd", "skewness", "kurtosis")] == [0] * 3
+    assert found.means["fractal_variogram"] == found.means["fractal_minkowski"] == 2
+    assert (found.side, found.spacing) == (17, 1)
+
+
+def test_each_summary_shows_its_own_numbers():
+    time, y, p = [1, 2, 3, 4], [1, 0, 1, 0], [0.8, 0.4, 0.4, 0.2]
+    for result, text in [
+        (survival.kaplan_meier(time, y), "(2 events by 4, median 3)"),
+        (survival.kaplan_meier(time, [1, 0, 0, 0]), "median not reached"),
+        (survival.nelson_aalen(time, y), "(0.75 by 4)"),
+        (survival.cumulative_incidence(time, [1, 2, 1, 1]), "3 events, 1 competing, 0.750 by 4"),
+        (survival.time_varying_exposure(time, y, [2] * 4), "6 rows of 4 patients, 2 exposed"),
+        (intervals.ChiSquared(2, 2), "ChiSquared(statistic=2, df=2, p=0.368)"),
+        (descent.Descent(np.ones(1), np.array([4, 3, 2])), "3 steps to 2 "),
+        (utility.net_benefit(y, p), "(wins from 0.200 to 0.800)"),
+        (utility.net_benefit(y, [0.5] * 4), "(wins nowhere)"),
+        (collinearity.pca([[0, 0], [1, 1], [2, 1], [3, 2]]), "(shares 97.4%, 2.6%)"),
+        (longitudinal.fit_growth(time, np.exp(time)), "(exponential, rate 1, sd"),
+    ]:
+        assert text in repr(result)
+
+
+def test_printed_tables_are_rounded():
+    fit = survival.cox(TIME, Y, FRAME)
+    for result, layout in [
+        (fit, ".4g"),
+        (fit.test_proportional_hazards(), ".4g"),
+        (survival.adjustment_ladder(TIME, Y, FRAME, "a", []), ".4g"),
+        (regression.odds_ratios(X, Y), ".4g"),
+        (JointModel(("a",), P[:1], P[:1], X, 1), ".4g"),
+        (MixedModel(P[:2], P[:2], np.eye(2), 1, 0, ROW, X), ".4g"),
+        (validation.ModelComparison(Y, FOLDS, {"m": P}), ".3f"),
+        (validation.LearningCurve(X, X), ".3f"),
+    ]:
+        assert format(result.to_frame().iloc[0, 0], layout) in repr(result).split()
 
 
 def test_the_evaluation_table_by_hand():
