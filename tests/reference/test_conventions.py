@@ -214,15 +214,18 @@ def result_classes():
                 yield each
 
 
+RESULTS = list(result_classes())
+
+
 def test_every_result_is_frozen():
-    for each in result_classes():
+    for each in RESULTS:
         with pytest.raises(dataclasses.FrozenInstanceError):
             object.__new__(each).anything = 1
 
 
 def test_results_that_hold_arrays_can_be_compared_and_hashed():
 
-    for each in result_classes():
+    for each in RESULTS:
         if issubclass(each, Frozen) and each is not survival.GroupTest:
             one, other = (each(*(np.ones(2) for _ in dataclasses.fields(each))) for _ in "ab")
             assert one != other

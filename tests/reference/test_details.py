@@ -200,6 +200,7 @@ def test_noise_and_propagation_by_hand():
     assert propagation.monte_carlo(sum, [1, 2], np.eye(2), draws=100, rng=0).value == 3
     close(propagation.delta_method(np.prod, [2, 3], np.diag([0, 1e-24])).se * 1e12, 2)
     assert propagation.delta_method(sum, [2], [[0]]).se == 0
+    close(propagation.numerical_gradient(np.prod, np.array([2, 3]), np.array([0, 1])), [0, 2])
 
 
 def test_regression_tables_against_statsmodels():
@@ -386,6 +387,20 @@ def test_cox_against_statsmodels():
     single = survival.cox(TIME, Y, FRAME[["a"]])
     for rows in (FRAME["a"].rename("other"), X[:, 0], X[:, :1]):
         close(single.predict_risk(rows), X[:, 0] * single.coef)
+
+
+def test_copies_of_a_cohort_divide_its_variance_over_many_blocks_of_rows():
+    many = survival.cox(np.tile(TIME, 200), np.tile(Y, 200), np.tile(X, (200, 1)), ties="breslow")
+    theirs = sm.PHReg(TIME, X, Y).fit()
+    close([many.coef, many.se * 200**0.5], [theirs.params, theirs.bse])
+
+
+def test_entry_at_the_start_changes_no_weighted_error():
+    late = survival.kaplan_meier(TIME, Y, weights=P, entry=0 * TIME)
+    close(late.se, survival.kaplan_meier(TIME, Y, weights=P).se)
+    # With equal weights, the jackknife of the first step is the binomial error.
+    first = survival.kaplan_meier([1, 2], [1, 0], weights=[0.5, 0.5], entry=[0, 0])
+    close(first.se_at(1), (0.25 / 2) ** 0.5)
 
 
 def test_a_transform_of_time_is_the_identity_on_transformed_times():
