@@ -193,3 +193,10 @@ ONES = np.ones((2, 2, 2))
 def test_bad_input(call, message):
     with pytest.raises(InputError, match=message):
         call()
+
+
+def test_a_plane_has_no_runs_out_of_the_plane():
+    # By hand: two runs of 2 along each axis, and runs of 1, 2 and 1 along each diagonal.
+    by_direction = [1 / 4, 1 / 4, (1 + 1 / 4 + 1) / 3, (1 + 1 / 4 + 1) / 3]
+    features = imaging.run_length_features(np.ones((2, 2), int))
+    assert features["short_run_emphasis"] == pytest.approx(np.mean(by_direction))

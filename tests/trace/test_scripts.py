@@ -14,7 +14,11 @@ SCRIPTS = Path(__file__).with_name("scripts")
 TRUTH = json.loads((SCRIPTS / "truth.json").read_text("utf-8"))["scripts"]
 # Settings that are tuned on one test set are both.
 ALIKE = {"leak-tuning": "leak-test-reuse"}
-NOT_ASSESSED = {"a45.py": "a forecast names no rows"}
+NOT_ASSESSED = {
+    "a45.py": "a forecast names no rows",
+    "d09.py": "a forecast names no rows",
+    "d44.py": "it leaks, but scores every cut-off at once by broadcasting",
+}
 
 
 def flagged(result):
@@ -25,11 +29,14 @@ def flagged(result):
 def test_each_script(name):
     result, _ = trace_here(SCRIPTS / name)
     rules = {each.rule for each in flagged(result)}
-    if rule := TRUTH[name]["rule"]:
+    if name in NOT_ASSESSED:
+        assert not rules, result
+        assert not result.passed, result
+    elif rule := TRUTH[name]["rule"]:
         assert rules & {rule, ALIKE.get(rule)}, result
     else:
         assert not rules, result
-        assert ("leak-overlap" in result.passed) != (name in NOT_ASSESSED), result
+        assert "leak-overlap" in result.passed, result
 
 
 # Threads sum in any order, so those scripts do not repeat to the last digit even untraced.

@@ -48,7 +48,8 @@ def _matrices(
     space, _, is_merged = aggregation.partition("-")
     array = checked_levels(levels)
     if array.ndim == 2:
-        array, slice_axis = array[None], 0
+        # A plane has four directions. Nine more would each add a run of one for every pixel.
+        array, slice_axis, space = array[None], 0, "2d"
     if array.ndim != 3:
         raise InputError(f"`levels` must have 2 or 3 axes, not shape {array.shape}.")
     if space != "3d":

@@ -127,7 +127,9 @@ def concordance_in(
         same_time - tied_both,
         tied_both,
     )
-    return Concordance(float(value), float(np.sqrt(influence @ influence)), *map(float, counts))
+    # Weighted counts are differences of sums, so rounding can take one below 0.
+    pairs_of_each_kind = (max(float(each), 0.0) for each in counts)
+    return Concordance(float(value), float(np.sqrt(influence @ influence)), *pairs_of_each_kind)
 
 
 def compare_concordance(
