@@ -72,8 +72,13 @@ def rows(path):
                 "C_2": {"my_k.py": "w/C_2_assignsubmission_file_my_k.py"},
             },
         ),
+        (
+            ["hw_1_1_a.py", "hw_1_1_b.py", "c/c.py", "c/data.zip"],
+            {n: {f"{n}.py": f"{n}.py"} for n in ("hw_1_1_a", "hw_1_1_b")}
+            | {"c": {"c.py": "c/c.py"}},
+        ),
     ],
-    ids=["plain", "canvas", "moodle"],
+    ids=["plain", "canvas", "moodle", "not canvas"],
 )
 def test_downloads_are_sorted_by_student(tmp_path, form, files, expected):
     path = hand_in(tmp_path / form, {name: name for name in files})
@@ -87,6 +92,13 @@ def test_a_students_zip_is_opened_and_cannot_reach_outside(tmp_path):
     hand_in(tmp_path / "class/a.zip", {"lab/k.py": "1", "../../x.py": "2", "/C:/y.py": "3"})
     with open_download(tmp_path / "class", tmp_path / "out") as download:
         assert set(read_files(download.submissions[0].entries)) == {"lab/k.py", "C_/y.py"}
+
+
+def test_damage_to_the_download_is_no_students_zero(cli, tmp_path):
+    path = hand_in(tmp_path / "class.zip", {"a.py": RIGHT})
+    path.write_bytes(path.read_bytes().replace(b"survival", b"survivaL"))
+    result = cli("grade", "competing-risks", path, "--format", "json")
+    assert (result.status, scores(result)) == (2, {"a": None})
 
 
 def test_a_class_is_graded_reported_and_not_graded_twice(cli, tmp_path):

@@ -73,8 +73,13 @@ BLANK = 'def kaplan_meier(time, event, at):\n    """Do."""\n    raise NotImpleme
         {"p/__init__.py": "", "p/solution.py": "from .a import *", "p/a.py": RIGHT},
         "if __name__ == '__main__':" + textwrap.indent(RIGHT, "    "),
         {"solution.ipynb": notebook(RIGHT, BLANK)},
+        {
+            "solution.py": INCIDENCE + SURVIVAL + "    raise NotImplementedError",
+            "old.py": "kaplan_meier = 1",
+        },
+        survival_that_first("SCALE") + "SCALE = float(1)\nwhile kaplan_meier: pass",
     ],
-    ids=range(19),
+    ids=range(21),
 )
 def test_right_work_in_any_form_gets_full_marks(grade, files):
     assert grade(files)[0] == FULL
@@ -89,6 +94,7 @@ def test_right_work_in_any_form_gets_full_marks(grade, files):
         ("import time as t; t.sleep(999)", "stopped after 1 s"),
         ("np.ones(10**9)", "more than 400 MB"),
         ("import ctypes; ctypes.string_at(0)", "Python itself ended"),
+        ("import os; os.kill(os.getpid(), 9)", "Python itself ended"),
         ("import os; os._exit(0)", "Python itself ended"),
         ("import sys; sys.exit(0)", "do not exit"),
         ("input()", "Nobody is there"),

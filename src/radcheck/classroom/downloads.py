@@ -8,7 +8,13 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 
 from radcheck.errors import InputError
-from radcheck.grading.handed_in import Entry, entries_in_folder, entries_in_zip, is_clutter
+from radcheck.grading.handed_in import (
+    DAMAGED_ZIP,
+    Entry,
+    entries_in_folder,
+    entries_in_zip,
+    is_clutter,
+)
 from radcheck.isolation.statements import is_source
 
 _MOODLE = re.compile(r"(?P<name>.+?)_(?P<id>\d+)_assignsubmission_[a-z]+_?(?P<file>.*)")
@@ -73,7 +79,7 @@ def open_download(path: Path, leave_out: Path) -> Iterator[Download]:
             else:
                 archive = stack.enter_context(zipfile.ZipFile(path))
                 entries, folders = list(entries_in_zip(archive)), []
-        except zipfile.BadZipFile:
+        except DAMAGED_ZIP:
             raise InputError(
                 f"{path} is neither a folder nor a whole zip. Give one that holds a file or a "
                 "folder for each student."
@@ -116,6 +122,12 @@ def _is_wrapped(entries: list[Entry], is_zip: bool) -> bool:
 def _sort_out(entries: list[Entry], folders: list[str]) -> Download:
     found: dict[Student, Submission] = {}
     ignored = []
+    # No two of Canvas's files share an upload's number, unlike hw_2027_1_a.py and hw_2027_1_b.py.
+    matches = filter(None, (_CANVAS.fullmatch(str(entry.name)) for entry in entries))
+    numbers = [
+        (each["id"], each["upload"]) for each in matches if each["upload"] and "/" not in each[0]
+    ]
+    is_canvas = len(set(numbers)) == len(numbers)
     for folder in folders:
         student = _student_of_folder(folder)
         found[student] = Submission(student)
@@ -126,7 +138,7 @@ def _sort_out(entries: list[Entry], folders: list[str]) -> Download:
         elif match := _MOODLE.fullmatch(top):
             student = _student_of_folder(top)
             entry = replace(entry, name=PurePosixPath(match["file"] or top))
-        elif match := _CANVAS_ANONYMOUS.fullmatch(top) or _CANVAS.fullmatch(top):
+        elif is_canvas and (match := _CANVAS_ANONYMOUS.fullmatch(top) or _CANVAS.fullmatch(top)):
             name = match.groupdict().get("name")
             student = Student(name, match["id"]) if name else Student(f"anon_{match['id']}")
             late, upload = bool(match["late"]), int((match["upload"] or "0")[:18])

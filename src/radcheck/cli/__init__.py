@@ -1,7 +1,9 @@
 """The command line: parse, call, render. Each command imports what it needs when it runs."""
 
 import io
+import signal
 import sys
+from contextlib import suppress
 
 import typer
 
@@ -46,6 +48,9 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A legacy code page has no κ.
         sys.stdout.reconfigure(errors="backslashreplace")
+    with suppress(ValueError):  # Only the main thread may.
+        # As an exit, so that child processes are ended and temporary files removed.
+        signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         app(prog_name="radcheck")
     except (InputError, GraderFault) as error:

@@ -37,8 +37,6 @@ def trace(
 
     destinations = Destinations(form, output, also)
     destinations.check([script], log)
-    if log and log.is_file() and log.suffix != ".log":
-        raise InputError(f"{log} exists, and only a file named *.log is replaced.")
     result = trace(
         script, arguments or (), id=id, time=time, timeout=timeout, reruns=reruns, log=log
     )

@@ -1,6 +1,8 @@
 """The files of one submission, from a file, a folder or a zip, within limits of size."""
 
+import errno
 import io
+import lzma
 import os
 import zipfile
 import zlib
@@ -16,7 +18,7 @@ from radcheck.isolation.statements import is_source
 _MOST_ENTRIES, _MOST_SOURCES, _MOST_DATA_FILES, _DEEPEST = 20_000, 200, 50, 12
 _LARGEST_DATA_FILE, _MOST_BYTES = 1 << 20, 64 << 20
 _CLUTTER = ("__MACOSX", "__pycache__", "site-packages", "node_modules", "venv")
-_DAMAGED_ZIP = (zipfile.BadZipFile, zlib.error, RuntimeError, NotImplementedError, EOFError)
+DAMAGED_ZIP = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, RuntimeError, EOFError, ValueError)
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,7 @@ def is_clutter(part: str) -> bool:
 
 def entries_in_folder(folder: Path) -> Iterator[Entry]:
     """Links are not followed: one could lead to another student's work."""
-    for parent, folders, names in os.walk(folder):
+    for parent, folders, names in os.walk(folder, onerror=_raise):
         folders[:] = sorted(each for each in folders if not is_clutter(each))
         for path in (Path(parent, name) for name in sorted(names) if not is_clutter(name)):
             if path.is_file() and not path.is_symlink():
@@ -44,48 +46,79 @@ def entries_in_folder(folder: Path) -> Iterator[Entry]:
                 yield Entry(name, path.stat().st_size, path.read_bytes)
 
 
+def _raise(error: OSError) -> None:
+    raise error
+
+
 def entries_in_zip(archive: zipfile.ZipFile) -> Iterator[Entry]:
+    def read(member: zipfile.ZipInfo) -> bytes:
+        try:
+            return archive.read(member)
+        except DAMAGED_ZIP:
+            raise OSError(
+                errno.EIO, "the zip is damaged or has a password", member.filename
+            ) from None
+
     for member in archive.infolist():
         parts = [part for part in member.filename.replace("\\", "/").split("/") if part]
         if parts and not member.is_dir() and not any(map(is_clutter, parts)):
-            yield Entry(PurePosixPath(*parts), member.file_size, partial(archive.read, member))
+            yield Entry(PurePosixPath(*parts), member.file_size, partial(read, member))
 
 
 def read_files(entries: Iterable[Entry]) -> dict[str, bytes]:
-    """All the code, and small data files. An `InputError` is the submission's fault."""
-    try:
-        found = sorted(_unpacked(entries), key=lambda each: each.upload)
-        sources = [each for each in found if is_source(each.name.name)]
-        data = [e for e in found if not is_source(e.name.name) and e.size <= _LARGEST_DATA_FILE]
-        if len(sources) > _MOST_SOURCES or sum(each.size for each in sources) > _MOST_BYTES:
-            raise InputError(
-                f"There are more than {_MOST_SOURCES} files of code, or {_MOST_BYTES >> 20} MB. "
-                "Hand in only this lab's, and clear a notebook's output."
-            )
-        files = {_portable(each.name): each.read() for each in data[:_MOST_DATA_FILES] + sources}
-    except _DAMAGED_ZIP:
-        raise InputError("A zip file is damaged or has a password.") from None
+    """All the code, and small data files.
+
+    An `InputError` is the submission's fault. An `OSError` is that of whatever holds it.
+    """
+    found, has_a_bad_zip = _unpacked(entries)
+    sources = [each for each in found if is_source(each.name.name)]
+    data = [e for e in found if not is_source(e.name.name) and e.size <= _LARGEST_DATA_FILE]
+    if len(sources) > _MOST_SOURCES or sum(each.size for each in sources) > _MOST_BYTES:
+        raise InputError(
+            f"There are more than {_MOST_SOURCES} files of code, or {_MOST_BYTES >> 20} MB. "
+            "Hand in only this lab's, and clear a notebook's output."
+        )
+    if has_a_bad_zip and not sources:
+        raise InputError("A zip file is damaged, too large, or has a password.")
+    files = {_portable(each.name): each.read() for each in data[:_MOST_DATA_FILES] + sources}
     if len({each.upload for each in sources}) > 1:
         files[UPLOADS] = "\n".join(_portable(each.name) for each in sources).encode()
     folders = {str(parent) for name in files for parent in PurePosixPath(name).parents}
     return {name: content for name, content in files.items() if name not in folders}
 
 
-def _unpacked(entries: Iterable[Entry]) -> Iterator[Entry]:
-    """A zip stands for its contents, one level deep."""
-    count = zipped = 0
+def _unpacked(entries: Iterable[Entry]) -> tuple[list[Entry], bool]:
+    """A zip stands for its contents, one level deep. Also says if one could not be opened."""
+    found: list[Entry] = []
+    room, has_a_bad_zip = _MOST_BYTES, False
     for entry in entries:
-        inner: Iterable[Entry] = [entry]
-        if entry.name.suffix.lower() == ".zip" and (zipped := zipped + entry.size) <= _MOST_BYTES:
-            members = entries_in_zip(zipfile.ZipFile(io.BytesIO(entry.read())))
-            inner = (
-                Entry(entry.name.parent / e.name, e.size, e.read, entry.upload) for e in members
-            )
-        for each in inner:
-            if (count := count + 1) > _MOST_ENTRIES:
-                raise InputError(f"There are more than {_MOST_ENTRIES} files.")
-            if len(each.name.parts) <= _DEEPEST:
-                yield each
+        if entry.name.suffix.lower() != ".zip":
+            found.append(entry)
+        elif entry.size <= room and (members := _members(entry, room)) is not None:
+            found += members
+            room -= entry.size + sum(each.size for each in members)
+        else:
+            has_a_bad_zip = True
+        if len(found) > _MOST_ENTRIES:
+            raise InputError(f"There are more than {_MOST_ENTRIES} files.")
+    shallow = (each for each in found if len(each.name.parts) <= _DEEPEST)
+    return sorted(shallow, key=lambda each: each.upload), has_a_bad_zip
+
+
+def _members(zipped: Entry, room: int) -> list[Entry] | None:
+    """Read at once, to tell damage to the student's zip from damage to the class's."""
+    content = zipped.read()
+    try:
+        members = entries_in_zip(zipfile.ZipFile(io.BytesIO(content)))
+        wanted = [e for e in members if is_source(e.name.name) or e.size <= _LARGEST_DATA_FILE]
+        if sum(each.size for each in wanted) > room:
+            return None
+        return [
+            Entry(zipped.name.parent / e.name, e.size, partial(bytes, e.read()), zipped.upload)
+            for e in wanted[: _MOST_ENTRIES + 1]
+        ]
+    except (*DAMAGED_ZIP, OSError):
+        return None
 
 
 def _portable(name: PurePosixPath) -> str:

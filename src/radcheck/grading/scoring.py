@@ -49,6 +49,16 @@ class Grader(ExitStack):
         self.sandbox = self.enter_context(Sandbox(lab.forbidden, [*ours, *hidden], lab.megabytes))
 
     def score(self, files: Files, cases: Cases, identities: Sequence[str] = ()) -> LabScore:
+        before = self.sandbox.kills_from_outside
+        result = self._score(files, cases, identities)
+        # A system short of memory kills whom it likes. If it happens again, it was the solution.
+        return (
+            result
+            if self.sandbox.kills_from_outside == before
+            else self._score(files, cases, identities)
+        )
+
+    def _score(self, files: Files, cases: Cases, identities: Sequence[str]) -> LabScore:
         files = {n: c for n, c in files.items() if Path(n).name not in self.lab.contract_files}
         scores: list[TaskScore] = []
         notes: list[str] = []

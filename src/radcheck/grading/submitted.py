@@ -33,7 +33,7 @@ class Submitted(ExitStack):
         self.location, self.remarks, self.notes = Location(), tuple[str, ...](), tuple[str, ...]()
         self._sandbox, self._files = sandbox, files
         self._child: Child | None = None
-        self._problem, self._has_halted = "", False
+        self._problem, self._has_halted, self._is_sparing = "", False, False
 
     @contextmanager
     def talking(self) -> Iterator[Child]:
@@ -61,7 +61,9 @@ class Submitted(ExitStack):
         child = self.enter_context(self._sandbox.child(self._files))
         try:
             with child.talking(self.seconds):
-                for request in filter(None, [self.before_loading, ("load", self.name)]):
+                for request in filter(
+                    None, [self.before_loading, ("load", self.name, self._is_sparing)]
+                ):
                     child.send(request)
                     reply = child.receive()
                 self._problem = text_in(reply, "problem") or text_in(reply, "why")
@@ -75,6 +77,10 @@ class Submitted(ExitStack):
                     f"{self.name} was taken from {file}, though {rivals} defines it too.",
                 )
         except (Halted, Forbidden) as error:
+            if not self._is_sparing:
+                self._is_sparing = True
+                self.close()
+                return self._load()
             self._problem = f"The code outside {self.name} did not finish. {error}"
         if self._problem:
             self._problem, self.remarks = " ".join([self._problem, *self.remarks]), ()

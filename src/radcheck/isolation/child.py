@@ -53,7 +53,9 @@ class Session:
         self._work = Work()
         self._loaded: Any = None
 
-    def load(self, name: str) -> None:
+    def load(self, name: str, is_sparing: bool) -> None:
+        self._work.is_sparing = is_sparing
+
         def load() -> Reply:
             problem, work = "", self._work
             try:

@@ -31,6 +31,8 @@ class Work:
     """The files in the working directory."""
 
     def __init__(self) -> None:
+        self.is_sparing = False
+        """Run only what binds a needed name, since running all that might matter did not end."""
         self.sources: set[str] = set()
         """The names under which the student's code runs."""
         self.skipped: list[str] = []
@@ -60,7 +62,8 @@ class Work:
 
     def run(self, parsed: Parsed, wanted: Iterable[str], module: ModuleType) -> None:
         self.skipped += [each.problem for each in parsed if isinstance(each, Unreadable)]
-        for each in relevant([each for each in parsed if isinstance(each, Statement)], wanted):
+        statements = [each for each in parsed if isinstance(each, Statement)]
+        for each in relevant(statements, wanted, self.is_sparing):
             self.sources.add(each.code.co_filename)
             try:
                 exec(each.code, vars(module))
@@ -124,7 +127,8 @@ class _Helper(Loader):
 
     def exec_module(self, module: ModuleType) -> None:
         parsed = list(read_statements(self._path, self._path.name))
-        self._work.run(parsed, set().union(*map(_binds, parsed)), module)
+        offered = [each for each in parsed if _is_a_def(each) or not self._work.is_sparing]
+        self._work.run(parsed, set().union(*map(_binds, offered)), module)
 
 
 def _binds(each: Statement | Unreadable) -> set[str]:
@@ -148,8 +152,9 @@ def _claim(parsed: Parsed, name: str) -> _Claim:
     match getattr(binding[-1], "node", None):
         case ast.Import() | ast.ImportFrom():
             return _Claim.IMPORTS
-        case ast.FunctionDef(body=[*_, ast.Raise() as last]) if "NotImpl" in ast.dump(last):
-            return _Claim.LEFT_BLANK
+        case ast.FunctionDef(body=[*_, ast.Raise() as last]) as node if "NotImpl" in ast.dump(last):
+            returns = any(isinstance(each, ast.Return) for each in ast.walk(node))
+            return _Claim.DEFINES if returns else _Claim.LEFT_BLANK
         case ast.Assign(value=ast.List(elts=[])):
             return _Claim.LEFT_BLANK
     return _Claim.DEFINES

@@ -12,7 +12,9 @@ _IMPORTS = (ast.Import, ast.ImportFrom)
 _CONSTANT = (ast.Constant, ast.UnaryOp, ast.BinOp, ast.unaryop, ast.operator)
 
 
-def relevant(statements: Sequence[Statement], wanted: Iterable[str]) -> list[Statement]:
+def relevant(
+    statements: Sequence[Statement], wanted: Iterable[str], is_sparing: bool
+) -> list[Statement]:
     """Those that bind a name on which `wanted` depends, or could alter what such a name holds."""
     binds = {each: bound_by(each.node) for each in statements}
     reads = {each: _mentioned(each) for each in statements}
@@ -22,7 +24,7 @@ def relevant(statements: Sequence[Statement], wanted: Iterable[str]) -> list[Sta
         for node in _top_level(each.node):
             if isinstance(node, _DEFINITIONS):
                 inside.setdefault(node.name, set()).update(reads[each])
-        changeable |= _changeable(each.node)
+        changeable |= set() if is_sparing else _changeable(each.node)
     touches = {each: _reached(_run_by(each.node, reads[each]), inside) for each in statements}
 
     kept = {each for each in statements if _acts_unseen(each.node, reads[each])}

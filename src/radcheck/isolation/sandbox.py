@@ -59,6 +59,7 @@ class Sandbox:
         self._server: subprocess.Popen[bytes] | None = None
         self.mechanisms: str | None = None
         """What the kernel enforced on the last child."""
+        self.kills_from_outside = 0
         self._open()
 
     def __enter__(self) -> Sandbox:
@@ -87,6 +88,7 @@ class Sandbox:
             yield child
         finally:
             child.end()
+            self.kills_from_outside += child.was_killed_from_outside
 
     def _open(self) -> None:
         self._terms = Terms(Path(tempfile.mkdtemp(prefix="radcheck-")).resolve(), *self._rules)
@@ -172,7 +174,7 @@ class Child:
         self, pid: int, requests: IO[bytes], replies: IO[bytes], reap: Callable[[], int], size: int
     ) -> None:
         self._pid, self._requests, self._replies, self._reap = pid, requests, replies, reap
-        self._megabytes = size
+        self._megabytes, self.was_killed_from_outside = size, False
         self._watchdog: Watchdog | None = None
         self._status: int | None = None
 
@@ -243,6 +245,7 @@ class Child:
         how = f"status {self._status}"
         with suppress(ValueError):
             how = signal.Signals(-(self._status or 0)).name
+        self.was_killed_from_outside = how == "SIGKILL"
         return f"Python itself ended, with {how}. Look for os._exit, or a crash in compiled code."
 
 

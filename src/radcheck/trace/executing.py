@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import linecache
 import os
+import re
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -31,12 +32,16 @@ def execute(script: Path, arguments: Sequence[str], hooks: Hooks, sources: set[s
     with own_modules_rewritten(hooks, sources):
         if not is_notebook(script, text):
             sources.add(module.__file__)
-            code = compile_traced(ast.parse(text, shown), module.__file__, Place(shown, 0), hooks)
+            code = compile_traced(
+                ast.parse(script.read_bytes(), shown), module.__file__, Place(shown, 0), hooks
+            )
             exec(code, vars(module))
             return
         os.chdir(script.resolve().parent)
         vars(module).update(display=print)
         for number, cell in code_cells(text, shown):
+            if re.match(r"\s*%%(write)?file", cell):
+                continue
             sources.add(name := f"{script.name}, cell {number}")
             cell = without_magics(cell)
             linecache.cache[name] = len(cell), None, cell.splitlines(keepends=True), name

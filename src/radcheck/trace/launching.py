@@ -51,6 +51,8 @@ def trace(
         raise InputError(
             f"{script} is a folder." if job.script.exists() else f"{script} does not exist."
         )
+    if log and Path(log).is_file() and Path(log).suffix != ".log":
+        raise InputError(f"{log} exists, and only a file named *.log is replaced.")
     if reruns and reruns < FEWEST_RERUNS:
         raise InputError(f"Ask for at least {FEWEST_RERUNS} reruns, or none.")
     if timeout is not None and not timeout > 0:
