@@ -173,7 +173,11 @@ def test_an_interrupted_batch_keeps_its_results_and_leaves_no_process(tmp_path, 
     loops = survival_that_first("open('running', 'w').close()\nwhile True: pass")
     hand_in(tmp_path / "class", {"a.py": RIGHT, "b.py": loops})
     (scratch := tmp_path / "scratch").mkdir()
-    command = [sys.executable, "-m", "radcheck", *GRADE, "--jobs", "1"]
+    # A shell's background job inherits a deaf ear to SIGINT.
+    start = (
+        "import signal as s; s.signal(s.SIGINT, s.default_int_handler); import radcheck.cli as c"
+    )
+    command = [sys.executable, "-c", f"{start}; c.main()", *GRADE, "--jobs", "1"]
     environment = os.environ | {"TMPDIR": str(scratch)}
     with subprocess.Popen(command, cwd=tmp_path, env=environment, stderr=subprocess.PIPE) as batch:
         while not any((each / "running").exists() for each in scratch.iterdir()):

@@ -21,7 +21,7 @@ from radcheck.reference.imaging.voxels import spacings, whole_numbers
 
 MOST_LABELS = 2000
 _LINES_IN_A_BLOCK, _RUNS_IN_A_BATCH = 16, 1 << 15
-_VOXELS_IN_A_SLAB, _VOXELS_IN_A_BATCH = 1 << 18, 1 << 20
+_VOXELS_IN_A_SLAB, _VOXELS_IN_A_BATCH = 1 << 18, 1 << 19
 
 _Links = tuple[Integers, Integers]
 
