@@ -1,16 +1,31 @@
 """A contract is trusted once it passes what is right and fails what is known to be wrong."""
 
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import pytest
 
-from radcheck.contracts import CONTRACT_NAMES, Status, get_contract, options_of, verify
+from radcheck.contracts import (
+    CONTRACT_NAMES,
+    Status,
+    get_contract,
+    options_of,
+    verification,
+    verify,
+)
 from radcheck.testing import assert_contract
 
 import independent
 
-MISTAKES = [(name, each) for name in CONTRACT_NAMES for each in get_contract(name).mistakes]
+CONTRACTS = {name: get_contract(name) for name in CONTRACT_NAMES}
+MISTAKES = [(name, each) for name in CONTRACT_NAMES for each in CONTRACTS[name].mistakes]
+DRAWN_ONCE = cache(verification.draw_cases)
+
+
+@pytest.fixture(autouse=True)
+def _draw_each_propertys_cases_once(monkeypatch):
+    monkeypatch.setattr(verification, "draw_cases", DRAWN_ONCE)
 
 
 @pytest.mark.parametrize("name", CONTRACT_NAMES)
@@ -25,7 +40,7 @@ def test_right_implementations_pass(name):
     ("name", "mistake"), MISTAKES, ids=lambda each: getattr(each, "name", each)
 )
 def test_each_mistake_fails_and_is_named(name, mistake):
-    verdict = verify(name, mistake.function)
+    verdict = verify(CONTRACTS[name], mistake.function)
     assert not verdict.passed
     assert verdict.diagnosis.mistake.name == mistake.name
     assert len(mistake.explanation) > 30
@@ -47,7 +62,7 @@ def test_each_option_is_a_contract_of_its_own(name, option, value):
 @pytest.mark.parametrize("value", [0.0, 0.5, np.nan])
 @pytest.mark.parametrize("name", CONTRACT_NAMES)
 def test_a_constant_passes_nothing(name, value):
-    contract = get_contract(name)
+    contract = CONTRACTS[name]
     assert len(contract.mistakes) >= 4
 
     def constant(*call):
