@@ -84,7 +84,7 @@ def messages(data):
 
     grader = object.__new__(Grader)
     vars(grader).update(lab=LABS[which], _secret="", _small_enough=1e9)
-    grader.sandbox = SimpleNamespace(child=child)
+    grader.sandbox = SimpleNamespace(child=child, kills_from_outside=0)
     # A ticket that fails its signature is left for the instructor, on purpose.
     with suppress(GraderFault):
         result = Result.of(grader.score({}, CASES[which]), None)
