@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, ValidationError, model_validator
 
 from radcheck.errors import InputError, unknown
-from radcheck.files import import_file, shipped
+from radcheck.files import describe, import_file, shipped
 
 if TYPE_CHECKING:
     from radcheck.contracts import Contract
@@ -105,7 +105,6 @@ class Lab(BaseModel):
     def _build(self, task: Task) -> Contract:
         from radcheck.contracts import Contract, get_contract
         from radcheck.contracts.calling import function_in
-        from radcheck.files import describe
 
         file, _, name = task.contract.rpartition(":")
         if not file:
@@ -124,18 +123,20 @@ class Lab(BaseModel):
 
 
 def built_in_labs() -> dict[str, Lab]:
-    files = sorted(shipped("labs").glob(f"*/{LAB_FILE}"))
-    return {file.parent.name: load_lab(file.parent) for file in files}
+    return {name: load_lab(folder) for name, folder in _built_in_folders().items()}
+
+
+def _built_in_folders() -> dict[str, Path]:
+    return {file.parent.name: file.parent for file in sorted(shipped("labs").glob(f"*/{LAB_FILE}"))}
 
 
 def find_lab(name_or_folder: str) -> Lab:
     """A built-in name wins, since a student's copy of a lab is often a folder of that name."""
-    names = sorted(file.parent.name for file in shipped("labs").glob(f"*/{LAB_FILE}"))
-    if name_or_folder in names:
-        return load_lab(shipped("labs") / name_or_folder)
+    if name_or_folder in (built_in := _built_in_folders()):
+        return load_lab(built_in[name_or_folder])
     if (path := Path(name_or_folder)).exists():
         return load_lab(path.parent if path.name == LAB_FILE else path)
-    raise unknown("lab", name_or_folder, names)
+    raise unknown("lab", name_or_folder, built_in)
 
 
 def load_lab(folder: Path) -> Lab:

@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 import sys
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from radcheck.trace.model import Rows
+from radcheck.trace.run import Run
 from radcheck.trace.values import Origin, dimensions, is_frame, is_pandas
-
-if TYPE_CHECKING:
-    from radcheck.trace.run import Run
 
 _SAMPLE, _MOST_COLUMNS, _FEWEST_VARIED_COLUMNS = 200, 12, 3
 
@@ -37,7 +35,7 @@ def match_rows(run: Run, result: Any, source: Any, origin: Origin) -> Rows:
 
 
 def fingerprints(table: Any) -> NDArray[np.uint64] | None:
-    """A hash of each row's most varied columns. None if different patients could share one."""
+    """A hash of each row's first columns. None if different patients could share one."""
     if dimensions(table) != 2 or not (is_frame(table) or isinstance(table, np.ndarray)):
         return None
     part = (

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
 
-from radcheck.findings import Finding, Location, NotAssessed, Severity
+from radcheck.findings import Finding, Location, NotAssessed
 from radcheck.trace.judge_choices import choices
 from radcheck.trace.judge_rows import futures, groups, overlaps
 from radcheck.trace.judge_steps import Sighting, steps, upstream
@@ -19,18 +19,15 @@ from radcheck.trace.run import Run
 _GUIDANCE = ("TRIPOD+AI 12a", "PROBAST 4.8")
 
 
-def judge(
-    run: Run, source: str, failure: str | None = None, more: Sequence[Sighting] = ()
-) -> TraceResult:
+def judge(run: Run, source: str, failure: str | None = None) -> TraceResult:
     evaluations = evaluations_of(run)
-    followed = [each for each in evaluations if _was_followed(run, each)]
     known = [each for each in evaluations if each.fit.is_known]
-    sightings = [*steps(run, known), *overlaps(run, known), *choices(run, known), *more]
+    sightings = [*steps(run, known), *overlaps(run, known), *choices(run, known)]
     gaps: dict[str, str] = {}
     for rule, look in {"leak-group": groups, "leak-future": futures}.items():
         seen, gaps[rule] = look(run, known)
         sightings += seen
-    if doubt := _doubt(run, evaluations, followed, failure):
+    if doubt := _doubt(run, evaluations, failure):
         gaps = dict.fromkeys(LEAKS, doubt)
     elif any(each.is_held_out for each in known):
         # A misspelt name must not leave a build green.
@@ -72,16 +69,14 @@ def _was_followed(run: Run, evaluation: Evaluation) -> bool:
     return bool(train & test) or all(each.was_seen_made for each in train | test)
 
 
-def _doubt(
-    run: Run, evaluations: list[Evaluation], followed: list[Evaluation], failure: str | None
-) -> str:
+def _doubt(run: Run, evaluations: list[Evaluation], failure: str | None) -> str:
     if failure:
         return "The script did not finish."
     for place, error in run.confusions.items():
         return f"radcheck could not follow {place} of {place.file} ({error})."
     if not evaluations:
         return "No model's predictions were seen to be scored."
-    for each in set(evaluations).difference(followed):
+    for each in (each for each in evaluations if not _was_followed(run, each)):
         return (
             f"The rows of the score at {each.score.place} could not be followed from their "
             "source. They may have been rebuilt one by one, reshaped, or made before tracing began."
@@ -118,7 +113,7 @@ def _finding(seen: Sighting) -> Finding:
 
 
 def with_findings(result: TraceResult, findings: Iterable[Finding]) -> TraceResult:
-    ordered = tuple(sorted(findings, key=lambda each: Severity(each.severity).rank))
+    ordered = tuple(sorted(findings, key=lambda each: each.severity.rank))
     rules = {each.rule for each in ordered}
     return replace(
         result, findings=ordered, passed=tuple(r for r in result.passed if r not in rules)
