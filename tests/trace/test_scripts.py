@@ -138,3 +138,14 @@ def test_an_idiom(write, code, expected):
         "quiet" if result.passed else "not assessed"
     }
     assert outcome == {expected}
+
+
+def test_folds_that_a_library_keeps_to_itself_are_not_judged_by_patient(write):
+    code = """
+import xgboost
+patient = np.arange(120) // 4
+folds = list(model_selection.GroupKFold(3).split(X, y, patient))
+print(xgboost.cv({"nthread": 1}, xgboost.DMatrix(X, y), 2, folds=folds))"""
+    result, _ = trace_here(write(EXAMPLE_SETUP + code, "a.py"))
+    assert not result.findings
+    assert "leak-group" in {each.rule for each in result.not_assessed}

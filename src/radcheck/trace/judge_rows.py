@@ -233,7 +233,7 @@ def _on_both_sides(
 ) -> Iterator[tuple[Column, Any, Any]]:
     """Each name's values for the training and the held-out rows, perhaps from several tables."""
     by_name: dict[str, list[Column]] = {}
-    for column in columns:
+    for column in columns if evaluation.fit.has_real_rows else ():
         by_name.setdefault(column.name, []).append(column)
     for alike in by_name.values():
         sides = []

@@ -92,6 +92,8 @@ class Fit(Influence):
     is_a_fold: bool = False
     made_from: Influences = NONE
     """For a hand-made model, the influences that were taken for one."""
+    has_real_rows: bool = True
+    """False for a fold that only mimics those which a library did not show."""
     is_in_a_search: bool = False
     search: list[Prediction] = field(default_factory=list)
     """The folds on which it chose its own settings."""

@@ -129,6 +129,8 @@ def _unseen_folds(run: Run, call: Call, model: Seen | None, data: Seen | None) -
         return None
     half = np.arange(len(rows)) % 2 == 0
     predictions = folds_of(run, call, model, data, [(half, ~half), (~half, half)])
+    for fit in filter(None, (each.fit for each in predictions)):
+        fit.has_real_rows, fit.content = False, None
     return _scored(
         run, call, predictions, call.value(None, "scoring_method", default=call.name), None
     )
