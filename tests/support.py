@@ -5,8 +5,9 @@ import json
 import os
 import subprocess
 import sys
+import textwrap
 import warnings
-from contextlib import contextmanager, redirect_stdout, suppress
+from contextlib import chdir, contextmanager, redirect_stdout, suppress
 from functools import cache
 from pathlib import Path
 
@@ -84,9 +85,11 @@ def trace_here(script, **columns):
     from radcheck.trace.record.run import Run
     from radcheck.trace.runner.execute import execute
     from radcheck.trace.runner.hooks import Hooks
+    from radcheck.trace.runner.job import Stage
 
     with as_a_script() as printed, Hooks(run := Run(**columns)) as hooks:
-        execute(Path(script), [], hooks, set())
+        execute(Stage(str(script)), hooks, set())
+    assert not run.confusions, run.confusions
     return judge(run, str(script)), printed.getvalue()
 
 
@@ -100,3 +103,18 @@ def as_a_script():
         patch.chdir(".")
         with redirect_stdout(io.StringIO()) as printed, suppress(SystemExit):
             yield printed
+
+
+def verdict_on(code, write, **settings):
+    """Of some lines that follow the rules' example data: the findings, or else one word."""
+    from radcheck.trace.rules import EXAMPLE_SETUP
+
+    script = write(f"{EXAMPLE_SETUP}\n{textwrap.dedent(code)}", "a.py")
+    with chdir(script.parent):
+        result, _ = trace_here(script, **settings)
+    found = {
+        each.rule + "?" * (each.severity == "warning")
+        for each in result.findings
+        if each.severity != "note"
+    }
+    return " ".join(sorted(found)) or ("not assessed" if result.cannot_judge else "passed")

@@ -6,13 +6,16 @@ import linecache
 import os
 import re
 import sys
+import tomllib
 import traceback
 from collections.abc import Container
 from pathlib import Path
 from types import ModuleType
-from typing import Literal
+from typing import Any, Literal
 
 from radcheck.errors import InputError
+
+MOST_SETTINGS_BYTES = 8 * 1024**2
 
 
 def shipped(folder: Literal["labs", "schemas", "fixtures"]) -> Path:
@@ -98,3 +101,14 @@ def _is_only_about_code(error: BaseException) -> bool:
     files = {frame.f_code.co_filename for frame, _ in traceback.walk_tb(error.__traceback__)}
     said = str(getattr(error, "filename", None) or error).strip("'\"")
     return any(said in "".join(linecache.getlines(file)) for file in files)
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        if path.stat().st_size > MOST_SETTINGS_BYTES:
+            raise InputError(f"The file is limited to {MOST_SETTINGS_BYTES >> 20} MiB.")
+        return tomllib.loads(path.read_text("utf-8-sig"))
+    except OSError as error:
+        raise InputError(f"{error.strerror}.") from None
+    except (tomllib.TOMLDecodeError, UnicodeError, RecursionError) as error:
+        raise InputError(f"This is not valid UTF-8 TOML: {error}.") from None

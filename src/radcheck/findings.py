@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+import fnmatch
+import re
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import TYPE_CHECKING
 
+from radcheck.errors import unknown
 from radcheck.notebooks import ShownInNotebooks
 
 if TYPE_CHECKING:
@@ -225,3 +228,24 @@ class AuditResult(ShownInNotebooks):
         lines += [f"  {each.severity} {each.rule}: {each.message}" for each in self.findings]
         lines += [f"  not assessed {each.rule}: {each.reason}" for each in self.not_assessed]
         return "\n".join(lines)
+
+
+LEFT_OUT = "Left out by `select` or `ignore`."
+
+
+def rules_left_out(select: object, ignore: object, rules: Collection[str]) -> set[str]:
+    def named(patterns: object) -> set[str]:
+        found = set()
+        for pattern in listed(patterns):
+            if not (matches := fnmatch.filter(rules, pattern)):
+                raise unknown("rule", pattern, rules)
+            found |= set(matches)
+        return found
+
+    return set(rules) - (named(select) or set(rules)) | named(ignore)
+
+
+def listed(names: object) -> list[str]:
+    """From a list, or from text with commas."""
+    parts = names if isinstance(names, list | tuple | set | frozenset) else [names]
+    return list(filter(None, re.split(r"[,\s]+", ",".join(map(str, parts)))))

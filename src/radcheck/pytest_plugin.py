@@ -26,7 +26,7 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
     asked = parent.config.option.radcheck or parent.config.getini("radcheck")
     is_a_study = f".{file_path.name}".endswith(".study.toml")
     if asked and not is_a_study:
-        from radcheck.audit.settings.defaults import project_defaults
+        from radcheck.project import project_defaults
 
         named = project_defaults(file_path.parent).study
         is_a_study = named is not None and named.resolve() == file_path.resolve()

@@ -10,11 +10,11 @@ from typing import Any
 import pytest
 
 from radcheck.audit.run import all_rules, examine
-from radcheck.audit.settings.defaults import project_defaults
 from radcheck.audit.settings.load_study import assemble
 from radcheck.audit.settings.plan import load_plan
 from radcheck.audit.settings.waivers import STALE
 from radcheck.errors import AuditFailure, InputError, unexpected
+from radcheck.project import project_defaults
 from radcheck.report.forms.text import findings_text
 from radcheck.report.model import Report
 from radcheck.report.results.audits import as_report

@@ -101,8 +101,8 @@ def assert_trace_passes(
 ) -> TraceResult:
     """Fail if a script, a notebook or a function of no arguments leaks, or cannot be assessed.
 
-    The other arguments are those of `trace`. A function runs in this process, and takes only `id`
-    and `time`.
+    The other arguments are those of `trace`. A function runs in this process, and takes only
+    those of `tracing`.
     """
     from radcheck.trace import trace
     from radcheck.trace.runner.blocks import trace_function
@@ -113,8 +113,9 @@ def assert_trace_passes(
     result: TraceResult = _without_our_frames(partial(run, analysis, **settings))
     if result.failure:
         raise AuditFailure(result.failure)
-    # The rules that need no named column must all have run.
-    _judge(result, Severity(fail_on), ["leak-preprocessing"])
+    _judge(result, Severity(fail_on), [])
+    if result.cannot_judge:
+        raise AuditFailure(f"NOT ASSESSED. {result.cannot_judge}")
     return result
 
 

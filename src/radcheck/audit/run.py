@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import fnmatch
 import os
-import re
 import sys
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import redirect_stdout
 from dataclasses import replace
 from pathlib import Path
@@ -24,18 +22,16 @@ from radcheck.audit.rule import Rule
 from radcheck.audit.rules import RULES
 from radcheck.audit.settings.baseline import read_baseline, update_baseline
 from radcheck.audit.settings.load_study import assemble
-from radcheck.audit.settings.plan import Plan, load_plan
+from radcheck.audit.settings.plan import load_plan
 from radcheck.audit.settings.waivers import STALE, with_baseline, with_lost_coverage, with_waivers
 from radcheck.audit.study import Study
 from radcheck.audit.verdicts import Outcome, apply
 from radcheck.errors import InputError, unknown
 from radcheck.files import import_file
-from radcheck.findings import AuditResult, NotAssessed
+from radcheck.findings import LEFT_OUT, AuditResult, NotAssessed, rules_left_out
 from radcheck.records import Table
 from radcheck.records.privacy import guarded_by
 from radcheck.reference.parallel import Progress
-
-LEFT_OUT = "Left out by `select` or `ignore`."
 
 
 def audit(
@@ -60,7 +56,7 @@ def examine(study: Study, progress: Progress | None = None) -> AuditResult:
     for waiver in plan.waivers:
         if waiver.rule not in rules:
             raise unknown("rule to waive called", waiver.rule, rules)
-    left_out = rules_left_out(plan, rules)
+    left_out = rules_left_out(plan.select, plan.ignore, rules)
     with guarded_by(gate(study)), np.errstate(all="ignore"):
         cohort, unusable = cohort_of(study), unusable_roles(study)
         reading, described = reading_of(study), table_one(study)
@@ -104,20 +100,13 @@ def record_baseline(study: Study, path: Path, progress: Progress | None = None) 
     )
     rules = all_rules(study.plan.rules)
     found = replace(result, findings=tuple(f for f in result.findings if f.rule != STALE.id))
-    update_baseline(path, study.table.file, found, skipped=rules_left_out(study.plan, rules))
+    update_baseline(
+        path,
+        study.table.file,
+        found,
+        skipped=rules_left_out(study.plan.select, study.plan.ignore, rules),
+    )
     return with_baseline(result, read_baseline(path, study.table.file), rules, str(path))
-
-
-def rules_left_out(plan: Plan, rules: Collection[str]) -> set[str]:
-    def named(patterns: Iterable[str]) -> set[str]:
-        found = set()
-        for pattern in filter(None, re.split(r"[,\s]+", ",".join(patterns))):
-            if not (matches := fnmatch.filter(rules, pattern)):
-                raise unknown("rule", pattern, rules)
-            found |= set(matches)
-        return found
-
-    return set(rules) - (named(plan.select) or set(rules)) | named(plan.ignore)
 
 
 def all_rules(own: Iterable[Rule | str | Path] = ()) -> dict[str, Rule]:

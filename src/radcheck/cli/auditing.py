@@ -12,7 +12,10 @@ from radcheck.cli.options import (
     FailOnOption,
     HeaderRow,
     IdOption,
+    IgnoreOption,
     RulesOption,
+    SelectOption,
+    SubjectPattern,
     column_option,
     level_option,
 )
@@ -25,10 +28,6 @@ class Dates(StrEnum):
     DAY_FIRST = "day-first"
     MONTH_FIRST = "month-first"
     YEAR_FIRST = "year-first"
-
-
-def _rules(text: str) -> Any:
-    return typer.Option(metavar="RULE,...", help=text)
 
 
 _DATA = "Delimited text, Excel, JSON, Parquet, Stata, SPSS or SAS; also gzipped."
@@ -45,10 +44,6 @@ CensoredLevel = Annotated[
 ]
 DictionaryOption = Annotated[
     Path | None, typer.Option(help="A data dictionary: REDCap's, or a table of names and limits.")
-]
-SubjectPattern = Annotated[
-    str | None,
-    typer.Option(metavar="REGEX", help="The part of --id that is the patient: its first group."),
 ]
 Site = Annotated[str | None, column_option("The hospital, scanner or protocol.")]
 Sheet = Annotated[str | None, typer.Option(help="A workbook's sheet, by name or from 1.")]
@@ -110,8 +105,8 @@ def audit(
     last_year: LastYear = None,
     encoding: Encoding = None,
     show_values: ShowValues = None,
-    select: Annotated[list[str] | None, _rules("Run only these. A * stands for any text.")] = None,
-    ignore: Annotated[list[str] | None, _rules("List these as not assessed.")] = None,
+    select: SelectOption = None,
+    ignore: IgnoreOption = None,
     baseline: Annotated[
         Path | None, typer.Option(help="Fail only on findings that are new, or worse than here.")
     ] = None,
@@ -129,9 +124,9 @@ def audit(
 ) -> None:
     """Find what is wrong with a study's data."""
     from radcheck.audit.run import examine, record_baseline
-    from radcheck.audit.settings.defaults import project_defaults
     from radcheck.audit.settings.load_study import assemble
     from radcheck.audit.settings.plan import load_plan
+    from radcheck.project import project_defaults
     from radcheck.report.offending_rows import offending_rows
     from radcheck.report.progress import status
     from radcheck.report.results.audits import as_report

@@ -43,6 +43,17 @@ def assignments(option: str, form: str, given: list[str] | None) -> dict[str, st
 
 
 IdOption = Annotated[str | None, column_option("Identifies a patient.")]
+SubjectPattern = Annotated[
+    str | None,
+    typer.Option(metavar="REGEX", help="The part of --id that is the patient: its first group."),
+]
+SelectOption = Annotated[
+    list[str] | None,
+    typer.Option(metavar="RULE,...", help="Run only these. A * stands for any text."),
+]
+IgnoreOption = Annotated[
+    list[str] | None, typer.Option(metavar="RULE,...", help="List these as not assessed.")
+]
 RulesOption = Annotated[
     list[Path] | None, typer.Option(help="A Python file of your own rules. Repeatable.")
 ]

@@ -60,6 +60,8 @@ class Report:
     read_as: Sequence[ReadAs] = ()
     remarks: Sequence[str] = ()
     """On who the patient is, and on what else the whole audit rests."""
+    overview: Sequence[Figures] = ()
+    """Short tables that follow the findings in every format that people read."""
     appendix: Sequence[Figures] = ()
     """Long tables, for the HTML page alone."""
 

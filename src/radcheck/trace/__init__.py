@@ -2,19 +2,41 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from radcheck.trace.result import TraceResult
+from radcheck.trace.result import ScoreVerdict, TraceResult
+from radcheck.trace.runner.job import checked
 from radcheck.trace.runner.launch import trace
 
 if TYPE_CHECKING:
     from radcheck.trace.runner.blocks import TracedBlock
 
-__all__ = ["TraceResult", "trace", "tracing"]
+__all__ = ["ScoreVerdict", "TraceResult", "trace", "tracing"]
 
 
-def tracing(*, id: str | None = None, time: str | None = None) -> TracedBlock:
-    """`with tracing() as traced:` runs the block, and leaves its findings in `traced.result`."""
+def tracing(
+    *,
+    id: str | None = None,
+    time: str | None = None,
+    subject_pattern: str | None = None,
+    include: str | Sequence[str] = (),
+    select: str | Sequence[str] = (),
+    ignore: str | Sequence[str] = (),
+) -> TracedBlock:
+    """`with tracing() as traced:` runs the block, and leaves its findings in `traced.result`.
+
+    The parameters are those of `trace`.
+    """
     from radcheck.trace.runner.blocks import TracedBlock
 
-    return TracedBlock(id, time)
+    return TracedBlock(
+        checked(
+            id=id,
+            time=time,
+            subject_pattern=subject_pattern,
+            include=include,
+            select=select,
+            ignore=ignore,
+        )
+    )

@@ -9,10 +9,9 @@ from radcheck import vocabulary
 from radcheck.audit.messages.cell_counts import in_rows
 from radcheck.audit.messages.phrases import counted
 from radcheck.audit.rule import Rule, Seen, Sighting, examined
-from radcheck.audit.settings.plan import MOST_BYTES
 from radcheck.audit.study import Study
 from radcheck.errors import InputError, listed
-from radcheck.files import provenance_beside, spreadsheet_text
+from radcheck.files import MOST_SETTINGS_BYTES, provenance_beside, spreadsheet_text
 from radcheck.findings import Severity
 from radcheck.records import Column
 
@@ -91,7 +90,7 @@ def _described_beside(study: Study) -> tuple[set[str], set[str]]:
     for file in filter(None, (study.table.file, *(link.table.file for link in study.linked))):
         record = provenance_beside(Path(file))
         with suppress(OSError, ValueError, KeyError, TypeError, RecursionError):
-            if record.stat().st_size <= 32 * MOST_BYTES:
+            if record.stat().st_size <= 32 * MOST_SETTINGS_BYTES:
                 stated = json.loads(record.read_bytes())
                 described |= set(stated["features"])
                 masks |= {spreadsheet_text(each["mask"]) for each in stated["inputs"]}

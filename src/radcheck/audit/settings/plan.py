@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
@@ -19,12 +18,12 @@ from pydantic import (
 )
 
 from radcheck.errors import InputError, unknown
+from radcheck.files import read_toml
 from radcheck.records import Table
 from radcheck.records.dates import DateOrder
 from radcheck.records.rankings import THRESHOLD
 
 FORMAT = 1
-MOST_BYTES = 8 * 1024**2
 _FILES = {"data", "test", "schema", "baseline", "provenance", "robustness", "dictionary"}
 
 
@@ -246,17 +245,6 @@ def _layered(*layers: Mapping[str, Any]) -> dict[str, Any]:
             merged.pop("ignore", None)  # A rule that is asked for by name runs.
         merged |= layer
     return merged
-
-
-def read_toml(path: Path) -> dict[str, Any]:
-    try:
-        if path.stat().st_size > MOST_BYTES:
-            raise InputError(f"The file is limited to {MOST_BYTES >> 20} MiB.")
-        return tomllib.loads(path.read_text("utf-8-sig"))
-    except OSError as error:
-        raise InputError(f"{error.strerror}.") from None
-    except (tomllib.TOMLDecodeError, UnicodeError, RecursionError) as error:
-        raise InputError(f"This is not valid UTF-8 TOML: {error}.") from None
 
 
 def _read(path: Path) -> dict[str, Any]:

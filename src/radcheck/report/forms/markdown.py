@@ -26,7 +26,7 @@ def as_markdown(report: Report) -> str:
     blocks = [_findings(report, group) for group in report.grouped()]
     blocks += [
         f"### {literal(each.title)}\n\n{_table(each.headings, each.rows)}"
-        for each in report.figures
+        for each in (*report.figures, *report.overview)
     ]
     for shown, block in enumerate(blocks):
         if (room := room - len(block) - 2) < 0:

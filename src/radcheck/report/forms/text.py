@@ -3,17 +3,18 @@
 import re
 from collections.abc import Sequence
 
-from radcheck.findings import Finding
+from radcheck.findings import Figures, Finding
 from radcheck.report.model import Report
 from radcheck.report.reading import reading_text
 from radcheck.report.terminal import WIDTH, paragraph, printable
 
-_MOST_SUMMARISED = 16
+_MOST_SUMMARISED, _ROOM_FOR_A_VERDICT = 16, 24
 _STYLES = {
     r"^ERROR \S+$|^FAILED\.|(?<=: )FAILED(?= \()|(?<=^  )FAIL\b": "1;31",
     r"^WARNING \S+$": "1;33",
     r"^NOTE \S+$": "1;36",
     r"^(Summary|Read as|Passed|Waived|Partly assessed|Not assessed)$|^No failure\.": "1",
+    r"^(Scores|Taken as raw data)$": "1",
 }
 
 
@@ -24,6 +25,7 @@ def as_text(report: Report) -> str:
     blocks += [_summary(report)] if report.remarks else []
     blocks += reading_text(report.read_as, report.remarks)
     blocks += [findings_text(report, group) for group in report.grouped()]
+    blocks += map(_table, report.overview)
     if report.passed:
         blocks.append("Passed\n" + paragraph(", ".join(report.passed)))
     waived: dict[str, list[str]] = {}
@@ -52,6 +54,19 @@ def as_text(report: Report) -> str:
             lines += [paragraph(", ".join(dict.fromkeys(rules))), paragraph(reason, indent=6)]
         blocks += ["\n".join(lines)] if lines[1:] else []
     return "\n\n".join([*blocks, report.one_line])
+
+
+def _table(table: Figures) -> str:
+    rows = [list(map(printable, row)) for row in table.rows]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = [table.title]
+    for *first, last in rows:
+        lead = "".join(f"{cell:<{width}}  " for cell, width in zip(first, widths, strict=False))
+        if len(lead) > WIDTH - _ROOM_FOR_A_VERDICT:
+            lines += [paragraph("  ".join(first)), paragraph(last, indent=6)]
+        else:
+            lines.append(paragraph(last, lead))
+    return "\n".join([*lines, *[paragraph(table.explanation)] * bool(table.explanation)])
 
 
 def _enabling(reason: str) -> str | None:

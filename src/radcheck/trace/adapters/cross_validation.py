@@ -13,7 +13,9 @@ from typing import Any
 
 import numpy as np
 
-from radcheck.trace.adapters import metrics, numpy_arrays
+from radcheck.trace.adapters import files, metrics, numpy_arrays
+from radcheck.trace.adapters.effects import FOLLOWED_PACKAGES
+from radcheck.trace.adapters.estimators import BOOSTERS
 from radcheck.trace.adapters.folds import Folds, folds_of, metric_of
 from radcheck.trace.record.influences import NO_ROWS, Kind, Prediction
 from radcheck.trace.record.run import Run
@@ -71,9 +73,15 @@ def _noting(original: Any, name: str, notes: list[Any]) -> Any:
 def follow(run: Run, call: Call) -> Any:
     if call.module.startswith("lifelines") and call.name == "k_fold_cross_validation":
         return _unseen_folds(run, call, call.get(0, "fitters"), call.get(1, "df"))
-    if call.module.startswith("xgboost") and call.name == "cv":
-        return _unseen_folds(run, call, call.get(0, "params"), call.get(1, "dtrain"))
-    if not call.module.startswith("sklearn"):
+    if call.package in BOOSTERS and call.name == "cv":
+        settings = next((each for each in call.operands if isinstance(each.value, dict)), None)
+        return _unseen_folds(run, call, settings, next(e for e in call.operands if len(e.rows)))
+    if call.package in FOLLOWED_PACKAGES and ".datasets" in call.module:
+        is_stored = call.name.startswith(("load_", "fetch_"))
+        named = (call.name, str([e.value for e in call.operands if isinstance(e.value, str)]))
+        run.files.data_sets |= {f"{call.name}()": None} if is_stored else {}
+        return files.raw(run, call.result, named if is_stored else None)
+    if call.package != "sklearn":
         return NotImplemented
     if call.name in _SHUFFLES:
         return _shuffled(run, call)
@@ -83,13 +91,6 @@ def follow(run: Run, call: Call) -> Any:
         return Origin(call.owner.known.influences)
     if hasattr(call.result, "get_n_splits"):
         return Origin(frozenset([run.statistic(call.place, call.name, NO_ROWS, Kind.SPLIT)]))
-    if call.module.startswith("sklearn.datasets") and isinstance(call.result, tuple | dict):
-        parts = [each for each in run.tags.elements(Seen(call.result)) if length(each.value)]
-        shared = run.new_source(parts[0].value)
-        for each in parts:
-            if length(each.value) == length(parts[0].value):
-                run.tags.set(each.value, shared.copy())
-        return None
     return NotImplemented
 
 
@@ -116,8 +117,6 @@ def _validated(run: Run, call: Call) -> Origin | None:
     if not model or not data:
         return None
     predictions = folds_of(run, call, model, data)
-    steps = [model.value, *(step for _, step in getattr(model.value, "steps", ()))]
-    run.has_nested_search |= any(type(each).__name__.endswith("CV") for each in steps)
     if call.name == "cross_val_predict":
         return Origin(frozenset(predictions), data.rows)
     metric = metric_of(model.value, call.value(None, "scoring"))

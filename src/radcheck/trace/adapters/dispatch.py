@@ -1,9 +1,9 @@
-"""Pass each operation to the adapter that understands it, or else follow it by its shapes."""
+"""Pass each operation to the adapter that understands it, or else call it unknown."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
+from dataclasses import is_dataclass
 from types import BuiltinMethodType, MethodType, ModuleType
 from typing import Any
 
@@ -12,13 +12,27 @@ import numpy as np
 from radcheck.trace.adapters import (
     cross_validation,
     estimators,
+    files,
     metrics,
+    networks,
     numpy_arrays,
     pandas_tables,
+    polars_tables,
+    reporting,
     stacking,
+    unknown_calls,
 )
+from radcheck.trace.adapters.effects import REPORTING_PACKAGES
 from radcheck.trace.adapters.indexing import take_item
-from radcheck.trace.record.influences import NONE, Kind, Place, Prediction, of_kind, only
+from radcheck.trace.record.influences import (
+    NONE,
+    Influences,
+    Kind,
+    Place,
+    Prediction,
+    of_kind,
+    only,
+)
 from radcheck.trace.record.run import Run
 from radcheck.trace.record.values import (
     CONTAINERS,
@@ -26,8 +40,11 @@ from radcheck.trace.record.values import (
     Origin,
     Seen,
     Site,
+    has_columns,
     is_frame,
     is_pandas,
+    is_polars,
+    is_rewritten,
     length,
     safely,
 )
@@ -39,12 +56,17 @@ _ABOUT_FORM = {
     *("feature_names_in_", "n_features_in_", "classes_", "any", "all", "keys", "get_n_splits"),
 }
 _SHOWS = {
-    *("print", "display", "pprint", "write", "write_text", "dump", "to_csv", "to_json"),
-    *("info", "warning", "debug", "log_metric", "writerow", "writerows", "echo"),
+    *("print", "display", "pprint", "pp", "info", "warning", "debug", "log_metric", "log_metrics"),
+    *("writerow", "writerows", "echo", "plot"),
 }
+# The first to answer wins. An object with `fit` is a model, whichever package it is from.
+_ADAPTERS = (
+    *(files, networks, cross_validation, estimators, unknown_calls),
+    *(metrics, stacking, polars_tables, pandas_tables),
+)
 _FILLS = {"append", "extend", "add", "insert", "update", "setdefault", "remove", "discard", "pop"}
 _ITERATES = {"zip", "enumerate", "iter", "reversed", "iterrows", "itertuples", "items", "tqdm"}
-_AGGREGATES = re.compile(r"@|\.\w+\(|\b(avg|sum|count|over)\s*\(", re.IGNORECASE)
+_DRAWS_ROWS = {"permutation", "choice"}
 _AS_LISTS = {"list", "tuple", "tolist", "to_list"}
 
 
@@ -62,53 +84,80 @@ def as_call(run: Run, site: Site, operands: list[Seen], notes: list[Any], result
     callee, owner = function.value, function.owner
     if owner is None and isinstance(callee, MethodType | BuiltinMethodType):
         owner = run.tags.seen(callee.__self__)
+    if owner:
+        owner.before = function.before
     if owner and isinstance(owner.value, ModuleType | type):
         owner = None
+    if (
+        safely(callee, "__name__") == "pipe"
+        and owner
+        and arguments
+        and callable(arguments[0].value)
+    ):
+        callee, arguments[0], owner = arguments[0].value, owner, None
     name = safely(callee, "__name__") or type(callee).__name__
     module = type(owner.value).__module__ if owner else safely(callee, "__module__")
     owner = owner or (function if function.origin else None)
-    return Call(site.place, str(name), str(module), result, arguments, keywords, owner, notes)
+    call = Call(site.place, str(name), str(module), result, arguments, keywords, owner, notes)
+    call.function, call.package = callee, package_of(callee)
+    return call
 
 
-def follow_call(
-    run: Run, call: Call, callee: Any, control: Sequence[tuple[str, Origin]]
-) -> Origin | None:
-    if _is_rewritten(callee):
+def package_of(function: Any) -> str:
+    bound = safely(function, "__self__") if isinstance(function, BuiltinMethodType) else None
+    if bound is not None and not isinstance(bound, ModuleType):
+        kinds = (bound if isinstance(bound, type) else type(bound)).__mro__
+        function = next((each for each in kinds if function.__name__ in vars(each)), kinds[0])
+    module = (
+        safely(function, "__module__") or safely(bound, "__name__") or type(function).__module__
+    )
+    return str(module).partition(".")[0]
+
+
+def follow_call(run: Run, call: Call, control: Sequence[tuple[str, Origin]]) -> Origin | None:
+    if is_rewritten(call.function) and not networks.is_a_pass(call):
         if own := run.tags.get(call.result):
             return own
         is_single = call.returned and not isinstance(call.result, CONTAINERS)
         return call.returned[-1].copy() if is_single and call.result is not None else None
-    if call.name in _SHOWS:
-        for each in call.operands:
-            metrics.show(run.tags.influences(each))
-        return None
+    if call.function is str or call.function is repr or call.function is format:
+        return reporting.text_of(run, call.operands)
+    is_saved = files.WRITES.fullmatch(call.name)
+    if is_saved or call.name in _SHOWS or call.package in REPORTING_PACKAGES:
+        if is_saved:
+            files.note_writing(run, call, _deciding(control))
+        if isinstance(call.result, str):
+            return reporting.text_of(run, call.operands)
+        if not any(each.known.fit for each in call.operands):
+            reporting.show(run, *call.operands)
+        if not metrics.is_a_metric(call):
+            return None
     if call.owner and call.name in _FILLS and isinstance(call.owner.value, CONTAINERS):
         return _fill(run, call, call.owner, control)
-    if call.name in _ABOUT_FORM and not isinstance(call.result, tuple):
+    is_a_polars_frame = is_polars(call.result) and has_columns(call.result)
+    if call.name in _ABOUT_FORM and not (isinstance(call.result, tuple) or is_a_polars_frame):
         return None
-    if _runs_out_of_sight(call):
-        unseen = numpy_arrays.unfollowed(run, call)
-        if call.name == "eval" and call.owner and call.owner.has_rows:
-            return call.owner.known.adding(unseen)
-        return (
-            run.summary(call.result, unseen)
-            if call.name != "read_sql"
-            else run.new_source(call.result, unseen)
-        )
     if call.owner and isinstance(call.owner.value, str):
-        said = NONE.union(*(run.tags.influences(each) for each in call.operands))
-        return Origin(said) if said else None
-    if call.module.startswith(("numpy.random", "random")) and call.name not in (
-        "permutation",
-        "choice",
-    ):
+        return reporting.text_of(run, call.operands)
+    if _is_a_record(call.function):
+        held = run.tags.influences(
+            *(
+                each
+                for each in call.operands
+                if not each.origin or not (each.is_data or run.tags.get(each.value) is each.origin)
+            )
+        )
+        return Origin(held) if held else None
+    if call.module.startswith(("numpy.random", "random")) and call.name not in _DRAWS_ROWS:
         return numpy_arrays.noise(run, call)
-    for adapter in (cross_validation, estimators, metrics, stacking, pandas_tables):
+    for adapter in _ADAPTERS:
         origin: Origin | None = adapter.follow(run, call)
         if origin is not NotImplemented:
             return origin
     if own := run.tags.get(call.result):
         return own
+    if isinstance(call.result, tuple | dict) and not any(e.origin for e in call.operands):
+        files.raw(run, call.result)
     if call.name in _ITERATES:
         rows = next((e.rows for e in call.operands if e.is_data), None)
         influences = NONE.union(*(each.known.everything for each in call.operands))
@@ -121,6 +170,8 @@ def follow_call(
 
 
 def operate(run: Run, call: Call) -> Origin | None:
+    if isinstance(call.result, str):
+        return reporting.text_of(run, call.arguments)
     if any(is_pandas(each.value) for each in call.arguments):
         return pandas_tables.keep_columns(run, call, numpy_arrays.follow(run, call))
     if call.name in ("In", "NotIn", "Is", "IsNot"):
@@ -193,8 +244,7 @@ def _fill(
     run: Run, call: Call, container: Seen, control: Sequence[tuple[str, Origin]]
 ) -> Origin | None:
     given = call.arguments[-1] if call.arguments else Seen(None)
-    added = NONE.union(*(origin.influences for kind, origin in control if kind == "condition"))
-    added = added.difference(only(Prediction, added))
+    added = _deciding(control)
     if given.origin and run.tags.get(given.value) is not given.origin:
         added |= given.origin.everything
     elif given.origin and given.has_rows:
@@ -218,16 +268,11 @@ def _fill(
     return container.origin if call.name == "pop" and not run.tags.get(call.result) else None
 
 
-def _runs_out_of_sight(call: Call) -> bool:
-    """In another thread or process, or in another language."""
-    if call.module.startswith(("concurrent.futures", "multiprocessing")):
-        return call.result is not None and bool(call.owner)
-    text = call.value(0, "expr", "sql")
-    is_a_language = call.module.startswith("pandas") and call.name in ("eval", "read_sql")
-    return is_a_language and isinstance(text, str) and bool(_AGGREGATES.search(text))
+def _deciding(control: Sequence[tuple[str, Origin]]) -> Influences:
+    found = NONE.union(*(origin.influences for kind, origin in control if kind == "condition"))
+    return found.difference(only(Prediction, found))
 
 
-def _is_rewritten(callee: Any) -> bool:
-    function = vars(callee).get("__init__") if isinstance(callee, type) else callee
-    code = safely(safely(function, "__wrapped__") or function, "__code__")
-    return code is not None and any(type(each).__name__ == "Hooks" for each in code.co_consts)
+def _is_a_record(callee: Any) -> bool:
+    """A class that only holds what it is given."""
+    return isinstance(callee, type) and (is_dataclass(callee) or hasattr(callee, "_fields"))

@@ -1,5 +1,4 @@
-"""Fitting and predicting, in scikit-learn, imbalanced-learn, XGBoost, lifelines, statsmodels and
-radcheck's own references."""
+"""Fitting and predicting. Any object with `fit` is a model, whichever library it is from."""
 
 from __future__ import annotations
 
@@ -10,16 +9,20 @@ from typing import Any
 import numpy as np
 
 from radcheck.trace.adapters import metrics, numpy_arrays
-from radcheck.trace.adapters.folds import folds_of, metric_of, settings_of
+from radcheck.trace.adapters.folds import brought_in, folds_of, metric_of, new_fit
 from radcheck.trace.record.influences import (
     NO_ROWS,
     NONE,
+    TRACE_THE_FIT,
+    UNSEEN_FIT,
+    Birth,
     Choice,
     Fit,
     Influences,
     Kind,
     Place,
     Prediction,
+    Rows,
     Score,
     Statistic,
     only,
@@ -31,9 +34,12 @@ from radcheck.trace.record.values import (
     Call,
     Origin,
     Seen,
+    as_array,
     dimensions,
     is_frame,
+    is_rewritten,
     length,
+    safely,
 )
 
 _FITS = {"fit", "fit_transform", "fit_predict", "partial_fit", "fit_regularized"}
@@ -46,6 +52,9 @@ _LEARNS_NOTHING = re.compile(
     r"|FunctionTransformer|HashingVectorizer|DictVectorizer|FeatureHasher|MissingIndicator"
     r"|\w+RandomProjection|RBFSampler|AdditiveChi2Sampler"
 )
+BOOSTERS = {"xgboost", "lightgbm", "catboost"}
+_WRAPS_DATA = {"DMatrix", "QuantileDMatrix", "Dataset", "Pool", "create_valid"}
+_WATCHED = ("eval_set", "evals", "valid_sets", "eval_X", "validation_data")
 _OWN_MODELS = {"cox": 2, "cause_specific_cox": 2, "fine_gray": 2, "odds_ratios": 0}
 _SCORES_OF_TRAINING = {"concordance_index_", "rsquared", "rsquared_adj", "prsquared"}
 _FITTED_VALUES = {"fittedvalues", "resid", "resid_response"}
@@ -54,11 +63,29 @@ _SETTINGS = re.compile(r"best_(params|estimator|index|iteration)_?|(alpha|C|l1_r
 
 def follow(run: Run, call: Call) -> Any:
     owner, name = call.owner, call.name
-    if call.module.startswith("xgboost") and name in ("DMatrix", "QuantileDMatrix"):
+    if call.package in BOOSTERS and name in _WRAPS_DATA:
         return run.table(data).copy() if (data := call.get(0, "data")) else None
-    if call.module.startswith("xgboost") and name == "train" and (data := call.get(1, "dtrain")):
-        fit = _fit(run, call, call.result, data, None, call.get(0, "params"))
-        return Origin(fit=fit)
+    if call.package in BOOSTERS and name == "train" and not owner:
+        data = next(each for each in call.operands if len(each.rows))
+        return Origin(
+            fit=_fit(
+                run,
+                call,
+                call.result,
+                data,
+                None,
+                next((e for e in call.operands if isinstance(e.value, dict)), None),
+            )
+        )
+    if name == "from_estimator" and call.module.startswith(("sklearn.metrics", "sklearn.calib")):
+        model, data = call.get(0, "estimator"), call.get(1, "X")
+        assert model
+        assert data
+        return Origin(
+            metrics.record(
+                run, call.place, "a plotted score", predict(run, call.place, model, data), None
+            )
+        )
     if call.module.startswith("radcheck") and name in _OWN_MODELS:
         data = call.get(_OWN_MODELS[name], "X")
         return Origin(fit=_fit(run, call, call.result, data, None, None)) if data else None
@@ -77,19 +104,25 @@ def follow(run: Run, call: Call) -> Any:
         )
         run.tags.set(owner.value, owner.origin)
         return owner.origin
-    data = call.get(0, "X", "df", "exog", "data")
-    if name == "score" and data:
+    data = call.get(0, "X", "x", "df", "exog", "data")
+    if name in ("score", "evaluate") and data:
         prediction = predict(run, call.place, owner, data)
         chosen = call.value(None, "scoring_method") or getattr(owner.value, "scoring", None)
         metric = metric_of(owner.value, chosen)
         return Origin(metrics.record(run, call.place, metric, prediction, call.result))
     if _PREDICTS.fullmatch(name):
         origin = predict(run, call.place, owner, data)
-        if name in ("predict_survival_function", "predict_cumulative_hazard"):
+        if call.package == "lifelines" and name.endswith(
+            ("survival_function", "cumulative_hazard")
+        ):
             origin.axis = 1
         return origin
     if name in ("transform", "inverse_transform") and data and owner.known.fit:
         return _transformed(run, call, owner.value, owner.known.fit, data)
+    if name == "transform" and data:
+        learns = not _LEARNS_NOTHING.fullmatch(kind := type(owner.value).__name__)
+        unseen = run.unknown(UNSEEN_FIT.format(kind), advice=TRACE_THE_FIT) if learns else NONE
+        return run.table(data).adding(unseen)
     if data and data.is_data and owner.known.fit and length(call.result) == len(data.rows):
         return predict(run, call.place, owner, data)  # Under some other name.
     return (
@@ -104,7 +137,7 @@ def predict(run: Run, place: Place, model: Seen, data: Seen | None) -> Origin:
     if data is None:
         return Origin(frozenset([Prediction(place, fit.what, fit.rows, fit)]), fit.rows)
     source = data.known if data.known.axis is None else run.table(data)
-    rows = run.sources.new_rows(1, is_lost=True) if source.rows is None else source.rows
+    rows = run.sources.new_rows(1, Birth.LOST) if source.rows is None else source.rows
     inputs = _inputs(source, fit.columns) | model.known.influences
     prediction = Prediction(place, fit.what, rows, fit, inputs, fingerprints(data.value), source)
     return Origin(frozenset([prediction]), rows)
@@ -123,7 +156,7 @@ def learned(run: Run, place: Place, model: Origin, name: str, value: Any) -> Ori
             if is_score
             else origin
         )
-    if fit.choice and name in ("best_score_", "cv_results_"):
+    if fit.choice and fit.search and name in ("best_score_", "cv_results_"):
         return Origin(_score_of_search(run, place, fit, fit.choice, name, value))
     influences = model.influences | fit.inputs
     if _SETTINGS.fullmatch(name) and (choice := fit.choice):
@@ -156,13 +189,9 @@ def _constructed(run: Run, call: Call) -> Origin | None:
         elif data := call.get(1, "exog") or call.get(0, "endog"):
             fit = _fit(run, call, call.result, data, call.get(0, "endog"), None)
         return Origin(fit=fit) if formula is not None else None
-    frozen = [e.known.fit for e in call.arguments[:1] if e.known.fit]
-    if frozen and call.name in ("FrozenEstimator", "deepcopy", "copy"):
-        seen = run.statistic(frozen[0].place, frozen[0].what, frozen[0].rows, is_learned=True)
-        return Origin(
-            call.arguments[0].known.influences | ({seen} if call.name[0] == "F" else NONE),
-            fit=frozen[0],
-        )
+    if call.name == "FrozenEstimator" and (inner := call.operands[0].known).fit:
+        seen = run.statistic(inner.fit.place, inner.fit.what, inner.fit.rows, is_learned=True)
+        return Origin(inner.influences | {seen}, fit=inner.fit)
     given = run.tags.influences(*(each for each in call.operands if not each.is_data))
     # A list of names that was computed from the data is a screen, as in a ColumnTransformer.
     is_screen = "ColumnTransformer" in type(call.result).__name__
@@ -170,10 +199,11 @@ def _constructed(run: Run, call: Call) -> Origin | None:
 
 
 def _fitted(run: Run, call: Call, owner: Seen) -> Origin | None:
-    model, data = owner.value, call.get(0, "X", "df", "durations", "data")
+    model, data = owner.value, call.get(0, "X", "x", "df", "durations", "data")
     if call.module.startswith("statsmodels"):
         return owner.origin and owner.origin.copy()
-    if data is None or (not length(data.value) and not isinstance(data.value, list)):
+    if data is None or not (length(data.value) or len(data.rows) or isinstance(data.value, list)):
+        run.tags.forget(model)
         return None
     if call.module.startswith("lifelines") and is_frame(data.value):
         formula = call.get(None, "formula")
@@ -182,7 +212,7 @@ def _fitted(run: Run, call: Call, owner: Seen) -> Origin | None:
         fit = _fit(run, call, model, data, None, formula, text, outcomes)
     else:
         fit = _fit(run, call, model, data, call.get(1, "y"), None)
-    fit.inputs |= owner.known.influences
+    fit.inputs |= owner.known.influences | brought_in(call)
     weights = call.value(None, "sample_weight")
     if length(weights) == len(fit.rows) and not np.all(weights):
         fit.rows, fit.content, fit.labels = fit.rows[np.asarray(weights) != 0], None, None
@@ -191,14 +221,16 @@ def _fitted(run: Run, call: Call, owner: Seen) -> Origin | None:
     ):
         fit.rows, fit.content, fit.labels = np.union1d(earlier.rows, fit.rows), None, None
         fit.inputs |= earlier.inputs
-    if hasattr(model, "best_params_") or type(model).__name__.endswith("CV"):
+    if fit.is_a_search:
         fit.search = folds_of(run, call, owner, data) if hasattr(model, "best_params_") else []
         fit.search_metric = metric_of(model, getattr(model, "scoring", None))
         fit.choice = Choice(call.place, type(model).__name__, fit.rows, rule="leak-tuning")
+        fit.choice.family = fit.family
     origin = owner.known.copy(fit=fit)
     if owner.origin:
         owner.origin.fit = fit
-    for each in (model, call.result) if call.name in ("fit", "partial_fit") else (model,):
+    steps = [step for _, step in getattr(model, "steps", ()) if hasattr(step, "fit")]
+    for each in (model, *steps, *[call.result] * hasattr(call.result, "fit")):
         own = run.tags.get(each)
         run.tags.set(each, own.copy(fit=fit) if own else Origin(fit=fit))
     if call.name == "fit_transform":
@@ -225,31 +257,51 @@ def _fit(
         columns = frozenset(name for name in names if used is None or name in used)
     given = run.applied(run.tags.influences(options), Kind.SELECTION if formula else Kind.SETTING)
     rows = NO_ROWS if source.rows is None else source.rows
-    last = model.steps[-1][1] if hasattr(model, "steps") else model
-    fit = Fit(call.place, type(last).__name__, rows, _inputs(source, columns) | given)
-    fit.settings, fit.columns, fit.is_known = settings_of(model), columns, bool(len(rows))
+    fit = new_fit(call.place, model, data, rows, _inputs(source, columns) | given)
+    fit.columns, fit.is_known = columns, bool(len(rows))
     if hasattr(type(model), "predict") or not hasattr(type(model), "transform"):
         fit.content = fingerprints(data.value)
     fit.outcome = formula.partition("~")[0].strip() if formula else None
     if labels and dimensions(labels.value) == 1 and len(labels.value) == len(rows):
-        fit.outcome, fit.labels = getattr(labels.value, "name", None), np.array(labels.value)
-    if watched := _early_stopping_rows(run, call, model):
+        fit.outcome, fit.labels = getattr(labels.value, "name", None), as_array(labels.value).copy()
+    if len(watched := _early_stopping_rows(run, call, model)):
         run.choices.append(
-            choice := Choice(call.place, "early stopping", watched[-1], rule="leak-tuning")
+            choice := Choice(call.place, "early stopping", watched, rule="leak-tuning")
         )
         fit.inputs |= {choice}
-    run.fits.append(fit)
     return fit
 
 
-def _early_stopping_rows(run: Run, call: Call, model: Any) -> list[Any]:
-    stops = call.value(None, "early_stopping_rounds") or getattr(model, "early_stopping_rounds", 0)
-    callbacks = call.value(None, "callbacks") or getattr(model, "callbacks", None) or ()
-    sets = call.get(None, "eval_set", "evals")
-    if not sets or not (stops or any("Stop" in type(each).__name__ for each in callbacks)):
-        return []
-    tables = [run.tags.elements(pair)[0] for pair in run.tags.elements(sets)]
-    return [each.rows for each in tables if len(each.rows)]
+def _early_stopping_rows(run: Run, call: Call, model: Any) -> Rows:
+    """Those that decided how many rounds the model keeps."""
+    given = {name.rpartition("__")[2]: each for name, each in call.keywords.items()}
+    sets = next((given[name] for name in _WATCHED if name in given), None)
+    if sets is None and call.name == "train":
+        sets = next((each for each in call.arguments[2:] if isinstance(each.value, list)), None)
+    last = model.steps[-1][1] if hasattr(model, "steps") else model
+    if sets is None or not _stops_early(last, given):
+        return NO_ROWS
+
+    def tables(seen: Seen) -> list[Rows]:
+        if len(seen.rows) or not isinstance(seen.value, list | tuple):
+            return [seen.rows] * bool(len(seen.rows))
+        parts = run.tags.elements(seen)
+        is_a_pair = isinstance(seen.value, tuple) and seen is not given.get("eval_X")
+        return [rows for part in (parts[:1] if is_a_pair else parts) for rows in tables(part)]
+
+    # XGBoost and CatBoost watch only the last set, and people list the training rows first.
+    return (tables(sets) or [NO_ROWS])[-1]
+
+
+def _stops_early(model: Any, given: dict[str, Seen]) -> bool:
+    if hasattr(model, "get_all_params"):  # CatBoost keeps its best round unless told not to.
+        settings = model.get_all_params()
+        return bool(settings.get("use_best_model") or settings.get("od_type"))
+    if type(model).__module__.startswith(tuple(BOOSTERS)):
+        best = safely(model, "best_iteration_") or safely(model, "best_iteration")
+        return best is not None and (best > 0 or type(model).__module__.startswith("xgboost"))
+    callbacks = given["callbacks"].value if "callbacks" in given else ()
+    return any("Stop" in type(each).__name__ for each in callbacks or ())
 
 
 def _inputs(source: Origin, columns: frozenset[Any] | None) -> Influences:
@@ -287,9 +339,10 @@ def _steps_that_learn(model: Any, data: Any) -> list[Any]:
         return [model] * bool(finds_gaps and getattr(model, "strategy", "") != "constant")
     if hasattr(model, "get_support"):
         return [] if np.all(model.get_support()) else [model]
-    if type(model).__module__.startswith("sklearn"):
+    if not is_rewritten(safely(model, "transform")):
         return [model]
-    state = {name for name in vars(model) if name.endswith("_")}
+    # The script's own step has learned something if it holds more than its settings.
+    state = set(vars(model)).difference(model.get_params() if hasattr(model, "get_params") else ())
     return [model] * bool(state - {"n_features_in_", "feature_names_in_", "is_fitted_"})
 
 
@@ -301,9 +354,14 @@ def _resampled(run: Run, call: Call, sampler: Seen) -> None:
     name = type(sampler.value).__name__
     picked = getattr(sampler.value, "sample_indices_", None)
     rows = match_rows(run, table, data.value, source) if picked is None else source.rows[picked]
+    is_new = ~np.isin(rows, source.rows)
+    rows[is_new] = run.sources.new_rows(int(is_new.sum()))
     origin = numpy_arrays.with_rows(run, Call(call.place, name, "", table, []), source, rows)
-    if not np.isin(rows, source.rows).all():
-        origin.influences |= {Statistic(call.place, name, source.rows, Kind.SYNTHETIC)}
+    if is_new.any():
+        both = np.concatenate([source.rows, rows[is_new]])
+        origin.influences |= {Statistic(call.place, name, both, Kind.SYNTHETIC)}
+    elif not np.isin(source.rows, rows).all():
+        origin.influences |= {Statistic(call.place, name, source.rows, Kind.THINNED)}
     for each in call.result:
         run.tags.set(each, origin.copy())
 

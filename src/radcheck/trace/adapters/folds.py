@@ -8,10 +8,19 @@ from typing import Any
 
 import numpy as np
 
-from radcheck.trace.record.influences import Fit, Influences, Kind, Prediction, of_kind
+from radcheck.trace.record.influences import (
+    NONE,
+    Fit,
+    Influences,
+    Kind,
+    Place,
+    Prediction,
+    Rows,
+    of_kind,
+)
 from radcheck.trace.record.row_hashes import fingerprints
 from radcheck.trace.record.run import Run
-from radcheck.trace.record.values import Call, Seen, dimensions
+from radcheck.trace.record.values import Call, Seen, as_array, dimensions, safely
 
 
 @dataclass
@@ -39,25 +48,45 @@ def folds_of(run: Run, call: Call, model: Seen, data: Seen, folds: Any = None) -
         folds = next((each.given for each in call.notes if isinstance(each, Folds)), [])
     splitter = of_kind(run.tags.influences(call.get(None, "cv")), Kind.SPLIT)
     inputs: Influences = source.everything.union(run.tags.influences(model), splitter)
-    content, settings = fingerprints(data.value), settings_of(model.value)
-    last = model.value.steps[-1][1] if hasattr(model.value, "steps") else model.value
+    inputs |= brought_in(call)
+    content = fingerprints(data.value)
     labels = call.get(2 if call.owner is None else 1, "y")
     predictions = []
     for train, test in folds:
-        fit = Fit(
-            call.place, type(last).__name__, source.rows[train], inputs, settings, is_a_fold=True
-        )
-        fit.is_in_a_search = call.owner is not None
+        fit = new_fit(call.place, model.value, data, source.rows[train], inputs)
+        fit.is_a_fold, fit.is_in_a_search = True, call.owner is not None
         if labels and dimensions(labels.value) == 1:
             fit.outcome, fit.labels = (
                 getattr(labels.value, "name", None),
-                np.asarray(labels.value)[train],
+                as_array(labels.value)[train],
             )
         prediction = Prediction(call.place, fit.what, source.rows[test], fit, inputs)
         if content is not None:
             fit.content, prediction.content = content[train], content[test]
         predictions.append(prediction)
     return predictions
+
+
+def new_fit(place: Place, model: Any, data: Seen, rows: Rows, inputs: Influences) -> Fit:
+    inner, names = model, []
+    while inner is not None:
+        names.append(type(inner := _last_step(inner)).__name__)
+        inner = safely(inner, "estimator") if names[-1].endswith("SearchCV") else None
+    steps = [model, *(step for _, step in safely(model, "steps") or ())]
+    width = data.value.shape[1:] if dimensions(data.value) else None
+    fit = Fit(place, names[0], rows, inputs, settings_of(model), (names[-1], width))
+    fit.is_a_search = any(type(each).__name__.endswith("CV") for each in steps)
+    return fit
+
+
+def _last_step(model: Any) -> Any:
+    return steps[-1][1] if isinstance(steps := safely(model, "steps"), list) else model
+
+
+def brought_in(call: Call) -> Influences:
+    """Statistics that the script's own steps used while a library was calling them."""
+    returned = NONE.union(*(each.everything for each in call.returned))
+    return frozenset(of_kind(returned, Kind.VALUE, Kind.SELECTION))
 
 
 def settings_of(model: Any) -> str:

@@ -8,9 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from radcheck.trace.adapters import estimators, metrics, numpy_arrays, stacking
+from radcheck.trace.adapters import estimators, files, metrics, numpy_arrays, stacking
+from radcheck.trace.record.files import Saved
 from radcheck.trace.record.influences import (
     NONE,
+    Birth,
     Influences,
     Kind,
     Place,
@@ -24,9 +26,13 @@ from radcheck.trace.record.values import (
     Call,
     Origin,
     Seen,
+    as_array,
     dimensions,
+    has_columns,
     is_frame,
     is_pandas,
+    is_tensor,
+    kind_of,
     length,
 )
 
@@ -39,8 +45,12 @@ def take_item(run: Run, place: Place, target: Seen, key: Seen, value: Any) -> Or
     picked |= metrics.first_of_ranking(run, origin.influences, row_key.value)
     if type(target.value).__name__ in ("CClass", "RClass"):
         name = "column_stack" if type(target.value).__name__ == "CClass" else "concatenate"
-        joined: Origin = stacking.follow(run, Call(place, name, "numpy", value, [key]))
+        joined: Origin = stacking.follow(
+            run, Call(place, name, "numpy", value, [key], package="numpy")
+        )
         return joined
+    if isinstance(origin.state, Saved):
+        return files.restored(run, origin.state.parts.get(key.value, Saved(origin)), value)
     if origin.fit:
         return estimators.learned(run, place, origin, "", value)
     if origin.grouping:
@@ -51,14 +61,14 @@ def take_item(run: Run, place: Place, target: Seen, key: Seen, value: Any) -> Or
         is_across = dimensions(value) == 1 and value.index.equals(table.value.columns)
         return origin.copy(axis=0 if is_across else 1) if is_across or is_frame(value) else None
     if origin.is_summary:
-        picked |= metrics.point_on_a_curve(run, place, origin, picked, value)
+        picked |= metrics.point_on_a_curve(run, place, table, picked)
     if row_key.is_data and _looks_up(origin, row_key.value, value):
         seen = [] if origin.is_summary else [run.statistic(place, "a lookup", origin.rows)]
         return row_key.known.adding([*origin.everything, *seen])
 
     rows = _rows_picked(table, target, row_key.value)
     if rows is None:
-        return run.new_source(value, origin.everything, is_lost=True) if length(value) else None
+        return run.new_source(value, origin.everything, Birth.LOST) if length(value) else None
     call = Call(place, "Indexing", "", value, [])
     may_repeat = (
         np.ndim(rows) == 1 and not isinstance(row_key.value, slice) and not _is_mask(row_key.value)
@@ -107,8 +117,13 @@ def store(
         return
     if (origin := table.origin) is None or not length(table.value):
         return
+    is_one_of_several = origin.axis == 1 or (origin.is_blank and isinstance(key.value, int))
+    if is_one_of_several and value.is_data and table.value.shape[1:] == (len(value.rows),):
+        # Each line holds one model's predictions, or one feature, so the rows lie across.
+        origin.become(Origin(origin.influences | value.known.everything, value.rows, axis=1))
+        return
     if origin.rows is None or len(origin.rows) != length(table.value):
-        origin.become(run.new_source(table.value, origin.everything, is_lost=False))
+        origin.become(run.new_source(table.value, origin.everything, Birth.RAW))
     assert origin.rows is not None
     is_whole = isinstance(row_key.value, slice) and row_key.value == _ALL.value
     given = value.known if is_whole else metrics.as_prediction(place, value)
@@ -146,6 +161,8 @@ def _split_key(run: Run, target: Seen, key: Seen) -> tuple[Seen, Seen, Seen]:
     if is_frame(table.value) and not is_indexer:
         picks_rows = isinstance(key.value, slice) or _is_mask(key.value) or callable(key.value)
         return (table, key, _ALL) if picks_rows else (table, _ALL, key)
+    if _names_fields(key.value) and not is_pandas(table.value) and dimensions(table.value):
+        return table, _ALL, key
     parts = run.tags.elements(key) if isinstance(key.value, tuple) else [key]
     if not isinstance(table.value, np.ndarray) and dimensions(table.value) < 2:
         return table, key, _ALL
@@ -160,11 +177,18 @@ def _split_key(run: Run, target: Seen, key: Seen) -> tuple[Seen, Seen, Seen]:
     return table, parts[axis] if axis < len(parts) else _ALL, column_key
 
 
+def _names_fields(key: Any) -> bool:
+    """Of a structured array, such as scikit-survival's outcome, or of a Polars frame."""
+    return isinstance(key[0] if isinstance(key, list) and key else key, str)
+
+
 def _looks_up(table: Origin, key: Any, value: Any) -> bool:
     """As in `rates[site]`, or `y[neighbours]`. The result has the key's rows, not the table's."""
     if length(value) != length(key) or _is_mask(key):
         return False
-    return dimensions(key) > 1 or (table.is_summary and len(np.unique(key)) <= len(key) // 2)
+    return dimensions(key) > 1 or (
+        table.is_summary and len(np.unique(as_array(key))) <= len(key) // 2
+    )
 
 
 def _is_by_position(target: Seen) -> bool:
@@ -174,7 +198,7 @@ def _is_by_position(target: Seen) -> bool:
 def _is_mask(key: Any) -> bool:
     if isinstance(key, list):
         return bool(key) and isinstance(key[0], bool | np.bool_)
-    return length(key) is not None and not is_frame(key) and key.dtype.kind == "b"
+    return length(key) is not None and not has_columns(key) and kind_of(key) == "b"
 
 
 def _rows_picked(table: Seen, target: Seen, key: Any) -> Any:
@@ -192,6 +216,7 @@ def _rows_picked(table: Seen, target: Seen, key: Any) -> Any:
 
 
 def _from_array(rows: Any, key: Any) -> Any:
+    key = as_array(key) if length(key) is not None or is_tensor(key) else key
     if _is_mask(key) and np.ndim(key) > 1:
         return rows[np.nonzero(key)[0]]
     return rows[key if isinstance(key, slice) else np.asarray(key) if np.size(key) else []]
@@ -209,10 +234,10 @@ def _names(frame: Any, target: Seen, key: Any) -> list[Any]:
 
 def _narrow(origin: Origin, table: Any, value: Any, key: Any) -> None:
     """Keep the influences of just those columns that were taken."""
-    if is_frame(value):
+    if has_columns(value):
         origin.columns = {n: each for n, each in origin.columns.items() if n in value.columns}
         return
-    is_one = is_frame(table) and isinstance(name := getattr(value, "name", None), str | int)
+    is_one = has_columns(table) and isinstance(name := getattr(value, "name", None), str | int)
     own = origin.columns.get(name, NONE) if is_one and name in table.columns else origin.everything
     origin.influences, origin.columns = origin.influences | own, {}
 

@@ -5,11 +5,12 @@ from __future__ import annotations
 import re
 import sys
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from radcheck.trace.adapters.numpy_axes import PRODUCTS
+from radcheck.trace.adapters.effects import PRODUCTS
 from radcheck.trace.record.influences import (
     NO_ROWS,
     NONE,
@@ -28,6 +29,7 @@ from radcheck.trace.record.influences import (
     has_copies,
     only,
     overlap,
+    scores_in,
 )
 from radcheck.trace.record.run import Run
 from radcheck.trace.record.values import (
@@ -38,6 +40,7 @@ from radcheck.trace.record.values import (
     dimensions,
     is_frame,
     length,
+    safely,
 )
 
 _METRIC_MODULES = re.compile(
@@ -47,36 +50,64 @@ _METRIC_MODULES = re.compile(
 )
 _PICKS = {"max", "min", "amax", "amin", "nanmax", "nanmin"}
 _POINTS_AT = {"argmax", "argmin", "nanargmax", "nanargmin", "idxmax", "idxmin"}
-_SORTS = {"sorted", "sort", "argsort", "sort_values", "nlargest", "nsmallest", "most_common"}
-_OPTIMISES = re.compile(r"\w*minimi[sz]e\w*|fmin\w*|brute|differential_evolution|dual_annealing")
+_SORTS = {"sorted", "sort", "argsort", "sort_values", "nlargest", "nsmallest"}
+_TAKES_THE_TOP = {"nlargest", "nsmallest", "most_common", "heappop"}
+_OPTIMISES = re.compile(
+    r"\w*minimi[sz]e\w*|optimize|fmin\w*|brute|differential_evolution|dual_annealing"
+)
+_CURVES = {"roc_curve", "precision_recall_curve", "det_curve"}
 _COMPARES = {"Eq", "NotEq", "Sub"}
 _DESCRIBES = {"crosstab", "pearsonr", "spearmanr", "corrcoef", "kendalltau", "somersd"}
 
 
 def follow(run: Run, call: Call) -> Any:
+    if call.package == "optuna" and call.owner and call.name in ("optimize", "tell"):
+        return _study(run, call, call.owner)
+    if call.name == "reduce" and (picks := safely(call.value(0), "__name__")) in _PICKS:
+        return _picked(run, replace(call, name=picks, arguments=call.arguments[1:]))
+    if call.name in _TAKES_THE_TOP and call.package != "pandas":
+        counts = [each.value for each in call.arguments if isinstance(each.value, int)]
+        held = [each for each in call.operands if not isinstance(each.value, int)]
+        name = "max" if counts == [1] or call.name == "heappop" else "sorted"
+        return _picked(run, replace(call, name=name, arguments=held, owner=None))
     if call.name in _PICKS or call.name in _POINTS_AT or call.name in ("sorted", "sort", "argsort"):
         return _picked(run, call)
-    if not _is_a_metric(call) or (call.owner and call.owner.origin):
+    if not is_a_metric(call) or (call.owner and call.owner.origin):
         return NotImplemented
     for each in call.operands:
         if isinstance(each.value, list) and each.value:
             run.table(each)
     data = [each for each in call.operands if len(each.rows) and not each.known.is_summary]
     if len(data) < 2:
-        return NotImplemented
-    origins = [as_prediction(call.place, each, is_scored=True) for each in data]
+        return _of_unknown_rows(run, call)
+    origins = [each.known for each in data]
+    if not any(only(Prediction, each.everything) for each in origins):
+        origins = [as_prediction(call.place, each, is_scored=True) for each in data]
     predicted = [each for each in origins if only(Prediction, each.everything)]
     # With no model in sight, a marker is being scored as it is.
     origin = predicted[-1] if predicted else max(origins[1:], key=lambda o: len(o.everything))
     rest = run.tags.influences(*(each for each in call.operands if each not in data))
     influences = record(run, call.place, call.name, origin.adding(rest), call.result)
-    for part in call.result if isinstance(call.result, tuple) else ():
+    parts = call.result if isinstance(call.result, tuple) else ()
+    # A curve's thresholds are only predictions. To read it at a fixed one is no choice.
+    thresholds = parts[-1] if parts and call.name in _CURVES else None
+    for part in parts:
         if length(part) or isinstance(part, float):
-            run.tags.set(part, run.summary(part, influences))
-    return run.summary(call.result, influences)
+            run.tags.set(part, run.summary(part, NONE if part is thresholds else influences))
+    return Origin() if thresholds is not None else run.summary(call.result, influences)
 
 
-def _is_a_metric(call: Call) -> bool:
+def _of_unknown_rows(run: Run, call: Call) -> Any:
+    """A score must never go unrecorded, or another could cover for it."""
+    vectors = [e for e in call.operands if length(e.value) or isinstance(e.value, list)]
+    if len(vectors) < 2 or scores_in(given := run.tags.influences(*call.operands)):
+        return NotImplemented
+    unseen = run.unknown(f"{call.name} is given values whose rows were not followed")
+    run.scores.append(score := Score(call.place, call.name, NO_ROWS, (), given | unseen))
+    return run.summary(call.result, frozenset([score]))
+
+
+def is_a_metric(call: Call) -> bool:
     if call.module.startswith("sklearn.metrics"):
         metrics = sys.modules["sklearn.metrics"]
         # Distances and clusterings compare rows, and `get_scorer` only makes a scorer.
@@ -93,8 +124,8 @@ def record(
     rows, influences = NO_ROWS if predicted.rows is None else predicted.rows, predicted.everything
     predictions = tuple(only(Prediction, influences))
     applied = influences.difference(predictions)
-    if predictions and has_copies(rows):
-        # A bootstrap of fixed predictions adds nothing, and a thousand of them would fill memory.
+    if predictions and (predictions[-1].is_of_training or has_copies(rows)):
+        # Another bootstrap sample or training batch adds nothing, and thousands would fill memory.
         for earlier in reversed(run.scores[-20:]):
             if earlier.predictions == predictions and earlier.place == place:
                 return frozenset([earlier])
@@ -103,15 +134,6 @@ def record(
     run.scores.append(score)
     run.on_score()
     return frozenset([score])
-
-
-def show(influences: Influences) -> None:
-    scores, choices = only(Score, influences), only(Choice, influences)
-    for choice in choices:
-        choice.is_shown = True
-    for score in scores:
-        score.is_shown = True
-        score.is_shown_in_a_summary |= len(scores) > 1 and not choices
 
 
 def as_prediction(place: Place, seen: Seen, *, is_scored: bool = False) -> Origin:
@@ -202,10 +224,27 @@ def decide(run: Run, call: Call, *, stops: bool) -> Origin | None:
 
 def optimised(run: Run, call: Call, returned: Influences) -> Influences:
     """An optimiser whose objective is a held-out score is a search."""
-    if not _OPTIMISES.fullmatch(call.name):
+    scores = frozenset(each for each in only(Score, returned) if each.predictions)
+    if not _OPTIMISES.fullmatch(call.name) or len(scores) < 2:
         return NONE
-    scores = [each for each in only(Score, returned) if each.predictions]
-    return frozenset([_choose(run, call.place, call.name, frozenset(scores))] if scores[1:] else [])
+    choice = _choose(run, call.place, call.name, scores)
+    if len({each.fit for score in scores for each in score.predictions}) > 1:
+        choice.rule = "leak-tuning"
+    return frozenset([choice])
+
+
+def _study(run: Run, call: Call, study: Seen) -> None:
+    """Optuna keeps its winner in the study, so all that is read from the study has been chosen."""
+    told = run.tags.influences(*call.operands).union(*(e.everything for e in call.returned))
+    scores = frozenset(only(Score, told))
+    for earlier in only(Choice, study.known.influences):
+        run.choices.remove(earlier)
+    chosen = optimised(run, replace(call, name="optimize"), scores)
+    if call.name == "optimize" and not call.returned:
+        chosen = run.unknown(
+            "the trials run in other threads", advice="Use n_jobs=1 to trace them."
+        )
+    run.tags.set(study.value, Origin(scores | chosen))
 
 
 def ranked(run: Run, call: Call, table: Seen) -> Influences:
@@ -229,22 +268,25 @@ def first_of_ranking(run: Run, influences: Influences, key: object) -> Influence
     return frozenset(_choose(run, e.place, e.what, e.among) for e in only(Ranking, influences))
 
 
-def point_on_a_curve(
-    run: Run, place: Place, curve: Origin, picked: Influences, value: Any
-) -> Influences:
-    """`thresholds[sensitivity >= 0.9][0]`"""
-    scores = only(Score, curve.influences)
-    is_curve = len(scores) == 1 and scores[0].what.endswith("_curve")
-    if not is_curve or length(value) or only(Choice, picked | curve.influences):
+def point_on_a_curve(run: Run, place: Place, curve: Seen, picked: Influences) -> Influences:
+    """`thresholds[sensitivity >= 0.9]`, but not a sensitivity that is read off the curve."""
+    scores = [each for each in only(Score, picked) if each.what in _CURVES]
+    is_a_rate = dimensions(curve.value) == 1 and only(Score, curve.known.influences)
+    is_chosen = any(isinstance(each, Choice) for each in picked)
+    if len(scores) != 1 or is_a_rate or is_chosen:
         return NONE
     return frozenset([_choose(run, place, "a point on the curve", frozenset(scores))])
 
 
 def _picked(run: Run, call: Call) -> Any:
     key, own = call.get(None, "key"), run.tags.get(call.result)
-    if not call.operands or (
-        call.operands[0].is_data and length(call.operands[0].value) and not key
-    ):
+    if not call.operands:
+        return NotImplemented
+    first = call.operands[0]
+    is_of_scores = only(Score, first.known.everything) and not only(
+        Prediction, first.known.everything
+    )
+    if first.is_data and length(first.value) and not key and not is_of_scores:
         return NotImplemented
     if key and call.returned:
         weighed = NONE.union(*(each.everything for each in call.returned))
@@ -260,13 +302,17 @@ def _picked(run: Run, call: Call) -> Any:
     if call.name in _SORTS:
         added = _ranking(call, scores) | weighed.difference(scores)
     elif scores and not is_a_bound and (len(scores) > 1 or call.name in _POINTS_AT or key):
-        added = frozenset([_choose(run, call.place, call.name, frozenset(scores))])
+        added = frozenset([choice := _choose(run, call.place, call.name, frozenset(scores))])
+        choice.is_only_a_value = (
+            call.name in _PICKS and not key and not isinstance(call.result, tuple)
+        )
     else:
         added = weighed
     if call.result is None and call.owner:
         run.tags.set(call.owner.value, call.owner.known.adding(added))
         return None
-    added |= call.operands[0].known.everything if not own else NONE
+    added |= first.known.everything if not own else NONE
+    added |= frozenset(scores[:1] if not (own or key) and call.name in _PICKS else ())
     if own:
         return own.adding(added)
     return run.summary(call.result, added) if added else None

@@ -1,7 +1,7 @@
-"""NumPy, SciPy, and any function without an adapter of its own.
+"""Arrays and tensors, and any call of a followed library that has no adapter of its own.
 
-The shapes decide. A result with a row for each row given is taken to be row-wise, unless the
-function is known to look across rows. Any other result is a statistic of the rows given.
+A result without a row for each row given is a statistic of those rows. If it has one, the table in
+`effects` says whether the function looks across rows, and otherwise its effect is unknown.
 """
 
 from __future__ import annotations
@@ -12,10 +12,17 @@ from typing import Any
 import numpy as np
 
 from radcheck.trace.adapters import metrics
-from radcheck.trace.adapters.numpy_axes import PRODUCTS, SOLVES, across_rows, axis_in_result
+from radcheck.trace.adapters.effects import (
+    PRODUCTS,
+    REARRANGES,
+    SOLVES,
+    across_rows,
+    axis_in_result,
+    is_known,
+)
 from radcheck.trace.record.influences import (
-    NO_ROWS,
     NONE,
+    Birth,
     Influences,
     Kind,
     Prediction,
@@ -28,7 +35,7 @@ from radcheck.trace.record.influences import (
     positions,
 )
 from radcheck.trace.record.row_hashes import match_rows
-from radcheck.trace.record.run import FEWEST_PATIENTS, Run
+from radcheck.trace.record.run import FEWEST_PATIENTS, Run, birth_after
 from radcheck.trace.record.values import (
     CONTAINERS,
     Call,
@@ -36,6 +43,8 @@ from radcheck.trace.record.values import (
     Seen,
     dimensions,
     is_pandas,
+    is_tensor,
+    kind_of,
     length,
 )
 
@@ -55,7 +64,8 @@ def follow(run: Run, call: Call) -> Origin | None:
                 and not length(call.result)
             ):
                 # A summary of values that were picked from rows one by one. Which, is not known.
-                return Origin(run.tags.influences(*operands) | unfollowed(run, call))
+                unseen = run.unknown(f"{call.name} uses values that were picked one by one")
+                return Origin(run.tags.influences(*operands) | unseen)
             run.table(each)
     data = [each for each in operands if each.origin and each.origin.rows is not None]
     if not data and operands and isinstance(operands[0].value, list | tuple):
@@ -68,9 +78,10 @@ def follow(run: Run, call: Call) -> Origin | None:
     if not data:
         influences = run.tags.influences(*operands) | returned
         return run.summary(call.result, influences) if influences else None
-    if isinstance(call.result, tuple):
+    if isinstance(call.result, tuple) or (isinstance(call.result, dict) and not call.owner):
+        results = run.tags.elements(Seen(call.result))
         parts = [
-            (each, _follow(run, replace(call, result=each), data, returned)) for each in call.result
+            (e.value, _follow(run, replace(call, result=e.value), data, returned)) for e in results
         ]
         for part, origin in parts:
             if origin and (length(part) or isinstance(part, float)):
@@ -85,10 +96,6 @@ def write_through(run: Run, view: Seen) -> None:
     base = view.value.base if isinstance(view.value, np.ndarray) else None
     if base is not None and (whole := run.tags.get(base)) and view.origin:
         whole.influences |= carried_over(run, view.origin, whole)
-
-
-def unfollowed(run: Run, call: Call) -> Influences:
-    return frozenset([run.statistic(call.place, call.name, NO_ROWS, Kind.UNFOLLOWED)])
 
 
 def noise(run: Run, call: Call) -> Origin | None:
@@ -108,9 +115,11 @@ def with_rows(run: Run, call: Call, source: Origin, rows: Rows) -> Origin:
     is_everyone = len(each) == run.sources.of_row(rows[0]).size
     if is_everyone and (len(each) < FEWEST_PATIENTS or (np.diff(rows) >= 0).all()):
         # Not copies: each patient's or each site's values are spread over rows of their own.
-        origin.rows = run.sources.new_rows(len(rows))
+        is_a_table = dimensions(call.result) > 1 and len(each) >= FEWEST_PATIENTS
+        birth = birth_after(source.everything) if is_a_table else Birth.RAW
+        origin.rows = run.sources.new_rows(len(rows), birth)
         origin.influences |= {Statistic(call.place, call.name, origin.rows, Kind.REPEATS)}
-        if len(each) >= FEWEST_PATIENTS and dimensions(call.result) > 1:
+        if is_a_table:
             run.facts.note_repeats(call.place, rows, origin.rows)
     else:
         origin.influences |= {Statistic(call.place, call.name, rows, Kind.COPIES)}
@@ -120,13 +129,21 @@ def with_rows(run: Run, call: Call, source: Origin, rows: Rows) -> Origin:
 def _follow(run: Run, call: Call, data: list[Seen], returned: Influences) -> Origin | None:
     result, name = call.result, call.name.removeprefix("nan")
     size = length(result)
-    if size is not None and name in _REORDERS and data[0].has_rows and dimensions(result) == 2:
+    if (
+        size is not None
+        and name in _REORDERS
+        and data[0].has_rows
+        and dimensions(result) == dimensions(data[0].value) > 1
+    ):
         rows = match_rows(run, result, data[0].value, data[0].known)
         return with_rows(run, call, data[0].known, rows)
     if name in ("permutation", "choice") or (size is None and data[0].known.grouping):
         return None
     if name == "transpose" and dimensions(result) == 2 and data[0].known.axis is not None:
         return data[0].known.copy(axis=1 - data[0].known.axis)
+    if name in ("reshape", "view") and _is_cut_into_slices(data[0], result):
+        slices = np.repeat(data[0].rows, len(result) // len(data[0].rows))
+        return with_rows(run, call, data[0].known, slices)
     aligned = [each for each in data if axis_in_result(call, name, each) is not None]
     if not aligned and (of_one_row := _of_one_row(run, call, data)):
         return of_one_row
@@ -160,8 +177,18 @@ def _follow(run: Run, call: Call, data: list[Seen], returned: Influences) -> Ori
     if (kind := across_rows(call, name, first)) and origin.rows is not None:
         influences |= {run.statistic(call.place, _said(call), origin.rows, kind)}
         origin.is_summary |= name in ("sort", "argsort") and dimensions(result) == 1
+    elif not (origin.is_summary or is_known(call, name, first)):
+        what = f"{call.name} is called, and radcheck does not know what it does to rows"
+        influences |= run.unknown(what, first.rows)
     origin.influences, origin.is_about_gaps = run.merged(influences), name in _ABOUT_GAPS
     return origin
+
+
+def _is_cut_into_slices(whole: Seen, result: Any) -> bool:
+    """As when each patient's volume becomes several images."""
+    if not whole.is_data or dimensions(whole.value) < 3 or dimensions(result) < 2:
+        return False
+    return len(result) > len(whole.rows) > 0 and len(result) % len(whole.rows) == 0
 
 
 def _of_one_row(run: Run, call: Call, data: list[Seen]) -> Origin | None:
@@ -193,6 +220,9 @@ def _reduce(
     if name in SOLVES:
         for seen in of_kind(influences, Kind.VALUE):
             seen.is_learned |= seen.place == call.place
+    if name in REARRANGES:
+        learned = frozenset(each for each in influences if each.what not in REARRANGES)
+        return run.summary(call.result, influences, birth_after(learned))
     is_an_object = length(call.result) is None and not isinstance(call.result, CONTAINERS)
     return Origin(influences) if is_an_object else run.summary(call.result, influences)
 
@@ -201,7 +231,8 @@ def _with_a_value(seen: Seen) -> Rows:
     """Blanking the held-out rows keeps them out of a statistic as well as dropping them does."""
     if (
         dimensions(seen.value) != 1
-        or seen.value.dtype.kind != "f"
+        or is_tensor(seen.value)
+        or kind_of(seen.value) != "f"
         or len(seen.value) != len(seen.rows)
     ):
         return seen.rows

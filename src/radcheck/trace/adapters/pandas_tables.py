@@ -12,6 +12,7 @@ import numpy as np
 from radcheck.trace.adapters import metrics, numpy_arrays
 from radcheck.trace.record.influences import (
     NONE,
+    Birth,
     Influences,
     Kind,
     Prediction,
@@ -22,15 +23,24 @@ from radcheck.trace.record.influences import (
     only,
 )
 from radcheck.trace.record.row_hashes import match_rows
-from radcheck.trace.record.run import Run, has_a_trail
-from radcheck.trace.record.values import Call, Origin, Seen, is_frame, is_pandas, length
+from radcheck.trace.record.run import Run, birth_after
+from radcheck.trace.record.values import (
+    Call,
+    Origin,
+    Seen,
+    is_frame,
+    is_pandas,
+    is_rewritten,
+    length,
+    safely,
+)
 
 _PICKS_ROWS = {
     *("sample", "sort_values", "sort_index", "dropna", "drop_duplicates", "query", "head", "tail"),
     *("take", "reindex", "nlargest", "nsmallest", "drop", "explode", "truncate", "xs", "filter"),
     *("get_group", "nth", "between_time"),
 }
-_RESHAPES = {"melt", "wide_to_long", "pivot", "stack", "unstack"}
+_RESHAPES = {"melt", "wide_to_long", "pivot", "pivot_table", "stack", "unstack"}
 _ACCESSOR = re.compile(r"StringMethods|\w+Properties|CategoricalAccessor")
 _PICKS_COLUMNS = {"drop", "filter", "reindex"}
 _WINDOWS = {"rolling", "expanding", "ewm"}
@@ -56,6 +66,12 @@ class Grouping:
         return replace(self, columns=key)
 
 
+def gaps_before(function: Any) -> Any:
+    """Which columns have missing values, since `fillna` may fill them in place."""
+    table: Any = safely(function, "__self__") if safely(function, "__name__") == "fillna" else None
+    return table.isna().any() if is_pandas(table) else None
+
+
 def follow(run: Run, call: Call) -> Any:
     if call.name in ("merge", "merge_asof", "join") and call.module.startswith("pandas"):
         return _merged(run, call)
@@ -72,8 +88,6 @@ def follow(run: Run, call: Call) -> Any:
         return keep_columns(run, call, numpy_arrays.follow(run, call))
     if call.name in ("groupby", "resample") or call.name in _WINDOWS:
         return _grouped(call, owner.known, Grouping(owner.value))
-    if call.name == "pipe" and call.returned:
-        return run.tags.get(call.result) or call.returned[-1].copy()
     if call.name == "pop":
         own = owner.known.columns.pop(call.value(0, "item"), NONE)
         return owner.known.copy(influences=owner.known.influences | own, columns={})
@@ -151,8 +165,9 @@ def _method(run: Run, call: Call, owner: Seen) -> Origin | None:
         return origin
     if kind := _in_time(call):
         return _along_time(run, call, source, kind, Grouping(owner.value))
-    if name in ("fillna", "combine_first") and result is not owner.value:
-        return _where_there_were_gaps(source, owner.value, run.tags.influences(*call.operands[1:]))
+    if name in ("fillna", "combine_first"):
+        filling = run.tags.influences(*call.operands[1:])
+        return _where_there_were_gaps(source, owner.value, filling, owner.before)
     if (
         name in ("apply", "agg", "transform", "map")
         and call.returned
@@ -160,8 +175,10 @@ def _method(run: Run, call: Call, owner: Seen) -> Origin | None:
     ):
         # What was done for each row or column has been seen, and needs no guess from shapes.
         return source.adding(NONE.union(*(each.everything for each in call.returned)))
-    if name in ("apply", "transform") and callable(function := call.value(0, "func")):
-        call = replace(call, name=getattr(function, "__name__", name), arguments=[])
+    is_by_column = name == "transform" or (is_frame(owner.value) and not call.value(1, "axis"))
+    if name in ("apply", "transform") and is_by_column and callable(each := call.value(0, "func")):
+        name = "apply" if is_rewritten(each) else getattr(each, "__name__", "pipe")
+        call = replace(call, name=name, arguments=[], function=each)
     return keep_columns(run, call, numpy_arrays.follow(run, call))
 
 
@@ -173,11 +190,16 @@ def _reshaped(run: Run, call: Call) -> Origin:
         return run.summary(call.result, influences)
     if call.name == "melt" and only(Prediction, influences):
         return Origin(influences, np.resize(source.rows, len(call.result)))
-    return run.new_source(call.result, influences)
+    origin = run.new_source(call.result, influences)
+    if call.name == "pivot_table":  # It may be looked up as a table of means, or be the data.
+        origin.influences |= {run.statistic(call.place, call.name, source.rows)}
+    return origin
 
 
-def _where_there_were_gaps(source: Origin, table: Any, influences: Influences) -> Origin:
-    gaps = table.isna().any()
+def _where_there_were_gaps(
+    source: Origin, table: Any, influences: Influences, gaps: Any = None
+) -> Origin:
+    gaps = table.isna().any() if gaps is None else gaps
     if not is_frame(table):
         return source.adding(influences if gaps else NONE)
     origin = source.copy()
@@ -309,7 +331,7 @@ def _rows_of(run: Run, call: Call, table: Any, source: Origin) -> Rows:
         return rows
     if result is table:
         is_whole = len(result) == len(source.rows) and call.name != "sort_values"
-        return source.rows if is_whole else run.sources.new_rows(len(result), is_lost=True)
+        return source.rows if is_whole else run.sources.new_rows(len(result), Birth.LOST)
     return match_rows(run, result, table, source)
 
 
@@ -353,4 +375,4 @@ def _rows_after_merging(run: Run, call: Call, left: Seen, right: Seen) -> Rows:
             rows: Rows = merge(*tables, *rest, **options)[_ROW].fillna(-1).to_numpy(np.int64)
             if not has_copies(rows):
                 return np.where(rows < 0, run.sources.new_rows(len(rows)), rows)
-    return run.sources.new_rows(len(call.result), is_lost=has_a_trail(left.known.everything))
+    return run.sources.new_rows(len(call.result), birth_after(left.known.everything))

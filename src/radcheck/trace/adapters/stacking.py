@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from radcheck.trace.adapters import metrics, numpy_arrays
-from radcheck.trace.record.influences import NONE, Influences, Kind, Rows, of_kind
+from radcheck.trace.adapters.effects import words
+from radcheck.trace.record.influences import NONE, Birth, Influences, Kind, Rows, of_kind
 from radcheck.trace.record.run import Run
 from radcheck.trace.record.values import (
     CONTAINERS,
@@ -15,13 +16,18 @@ from radcheck.trace.record.values import (
     Origin,
     Seen,
     dimensions,
+    has_columns,
     is_frame,
+    kind_of,
     length,
 )
 
-_JOINS = {"concat", "concatenate", "vstack", "row_stack", "hstack", "column_stack", "stack"}
-_BUILDS = {"array", "asarray", "DataFrame", "Series", "from_records", "from_dict", "fromiter"}
-_BLANKS = {"zeros", "ones", "empty", "full", "zeros_like", "ones_like", "empty_like", "full_like"}
+_JOINS = words("concat concatenate cat vstack row_stack hstack column_stack stack")
+_BUILDS = words("""
+    array asarray DataFrame Series from_records from_dict fromiter tensor as_tensor Tensor
+    FloatTensor LongTensor
+""")
+_BLANKS = words("zeros ones empty full zeros_like ones_like empty_like full_like")
 
 
 def follow(run: Run, call: Call) -> Any:
@@ -29,7 +35,7 @@ def follow(run: Run, call: Call) -> Any:
     if (
         first is None
         or (call.owner and name != "repeat")
-        or not call.module.startswith(("numpy", "pandas", "scipy", "None"))
+        or call.package not in ("numpy", "pandas", "scipy", "polars", "torch")
     ):
         return NotImplemented
     if name in ("split", "array_split", "vsplit") and first.has_rows:
@@ -46,7 +52,7 @@ def follow(run: Run, call: Call) -> Any:
         return _joined(run, call, call.arguments[:2])
     if not isinstance(first.value, CONTAINERS) or name not in _JOINS | _BUILDS:
         return NotImplemented
-    if name in _JOINS or (isinstance(first.value, dict) and is_frame(call.result)):
+    if name in _JOINS or (isinstance(first.value, dict) and has_columns(call.result)):
         return _joined(run, call, run.tags.elements(first)).adding(first.known.influences)
     origin = run.from_elements(first, call.result)
     if is_frame(call.result) and origin.is_summary:
@@ -74,7 +80,11 @@ def _joined(run: Run, call: Call, parts: list[Seen]) -> Origin:
     data = [each for each in parts if each.has_rows]
     sizes = [len(each.rows) for each in data]
     is_flat = all(dimensions(each.value) < 2 for each in parts)
-    if call.name in ("vstack", "stack", "row_stack") and is_flat and not call.value(1, "axis"):
+    if (
+        call.name in ("vstack", "stack", "row_stack")
+        and is_flat
+        and not call.value(1, "axis", "dim")
+    ):
         return run.from_elements(Seen(None, parts=parts), result)
     if (call.name == "vstack" and sum(sizes) != size) or not data:
         pieces = [
@@ -92,7 +102,7 @@ def _joined(run: Run, call: Call, parts: list[Seen]) -> Origin:
     if len(parts) > 1 and sum(sizes) == size and size not in sizes:
         return _end_to_end(run, call, data)
     if size not in sizes:
-        return run.new_source(result, run.tags.influences(*parts), is_lost=True)
+        return run.new_source(result, run.tags.influences(*parts), Birth.LOST)
     first = min((e for e in data if len(e.rows) == size), key=numpy_arrays.claim_to_give_the_rows)
     origin = first.known.copy(influences=NONE, columns={})
     if of_kind(first.known.influences, Kind.COPIES) and dimensions(first.value) < 2:
@@ -100,7 +110,7 @@ def _joined(run: Run, call: Call, parts: list[Seen]) -> Origin:
         is_shared = all(np.array_equal(each.rows, first.rows) for each in data)
         origin = origin if is_shared else run.new_source(result)
     origin.is_summary = any(each.known.is_summary for each in data) and not any(
-        each.is_data and np.asarray(each.value).dtype.kind == "f" for each in data
+        each.is_data and kind_of(each.value) == "f" for each in data
     )
     given = call.get(0, "data")
     names = list(given.value) if given and isinstance(given.value, dict) else [None] * len(parts)
@@ -118,9 +128,9 @@ def _joined(run: Run, call: Call, parts: list[Seen]) -> Origin:
 def _add_to_columns(
     origin: Origin, result: Any, name: Any, part: Seen, carried: Influences
 ) -> None:
-    if not is_frame(result):
+    if not has_columns(result):
         origin.influences |= carried
-    elif is_frame(part.value):
+    elif has_columns(part.value):
         shared = carried - (part.known.everything - part.known.influences)
         for column in part.value.columns if carried else ():
             origin.columns[column] = shared | part.known.columns.get(column, NONE)

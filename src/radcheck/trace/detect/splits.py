@@ -8,13 +8,15 @@ from typing import Any
 import numpy as np
 
 from radcheck.findings import Severity
-from radcheck.trace.detect.steps import Sighting, named, upstream
+from radcheck.trace.detect.steps import Sighting, named
 from radcheck.trace.record.identities import Column
 from radcheck.trace.record.influences import (
     Evaluation,
+    Fit,
     Kind,
     Place,
     Prediction,
+    Score,
     distinct,
     has_copies,
     of_kind,
@@ -30,6 +32,8 @@ def overlaps(run: Run, evaluations: list[Evaluation]) -> Iterator[Sighting]:
     held_out = [each for each in evaluations if each.is_held_out]
     tested = {each.fit for each in held_out}
     on_its_own_rows = {each.fit for each in evaluations if _is_apparent(each)}
+    is_corrected = _corrects_for_optimism(evaluations, on_its_own_rows)
+    weighed = {score for choice in run.choices for score in choice.among}
     yield from _twins(held_out)
     for each in evaluations:
         if each.is_held_out:
@@ -42,7 +46,9 @@ def overlaps(run: Run, evaluations: list[Evaluation]) -> Iterator[Sighting]:
                 f"{copies[0].what} copied rows before the split, so {count} of the {total} behind "
                 f"{named(each.score, copies[0].place)} are also training rows."
             )
-            yield Sighting("leak-resampling", Severity.ERROR, copies[0].place, count, message)
+            yield Sighting(
+                "leak-resampling", Severity.ERROR, copies[0].place, count, message, each.score
+            )
         elif _is_apparent(each):
             stacked = [
                 p for p in only(Prediction, fit.inputs) if p.fit and not overlap(p.rows, p.fit.rows)
@@ -56,17 +62,33 @@ def overlaps(run: Run, evaluations: list[Evaluation]) -> Iterator[Sighting]:
                 message = (
                     f"{fit.what} is fitted to held-out predictions, and {score} uses the same rows."
                 )
-                yield Sighting("leak-overlap", Severity.WARNING, fit.place, count, message)
-            elif not held_out and not _corrects_for_optimism(evaluations, on_its_own_rows):
-                severity = Severity.ERROR if each.score.is_plain else Severity.WARNING
-                message = (
-                    f"{fit.what} was fitted to all {total} rows behind {score}, and no score uses "
-                    "others."
+                yield Sighting(
+                    "leak-overlap", Severity.WARNING, fit.place, count, message, each.score
                 )
-                yield Sighting("leak-overlap", severity, fit.place, count, message)
+            elif not is_corrected and (severity := _if_never_tested(each, tested, weighed)):
+                message = (
+                    f"{fit.what} was fitted to all {total} rows behind {score}, and this model "
+                    "has no score on other rows."
+                )
+                yield Sighting("leak-overlap", severity, fit.place, count, message, each.score)
         elif each.score.is_plain and not _is_beside_a_test(each, tested, on_its_own_rows):
             message = f"{fit.what} was fitted to {count} of the {total} rows behind {score}."
-            yield Sighting("leak-overlap", Severity.ERROR, fit.place, count, message)
+            yield Sighting("leak-overlap", Severity.ERROR, fit.place, count, message, each.score)
+
+
+def _if_never_tested(each: Evaluation, tested: set[Fit], weighed: set[Score]) -> Severity | None:
+    """A training score is harmless beside a test of the same model, but not of another."""
+    if not tested:
+        return Severity.ERROR if each.score.is_plain else Severity.WARNING
+    if each.fit in tested or not (each.score.is_plain and each.score.is_shown):
+        return None
+    alike = [fit for fit in tested if fit.family == each.fit.family]
+    if any(
+        fit.is_a_search or each.fit.is_a_search or fit.settings == each.fit.settings
+        for fit in alike
+    ):
+        return None
+    return Severity.WARNING if alike or each.score in weighed else Severity.ERROR
 
 
 def _is_apparent(evaluation: Evaluation) -> bool:
@@ -106,16 +128,27 @@ def _twins(held_out: list[Evaluation]) -> Iterator[Sighting]:
                 f"{count} of the {len(test)} rows behind {named(each.score, each.fit.place)} "
                 "equal a training row, in measurements too fine to be equal by chance."
             )
-            yield Sighting("leak-overlap", Severity.ERROR, each.fit.place, count, message)
+            yield Sighting(
+                "leak-overlap", Severity.ERROR, each.fit.place, count, message, each.score
+            )
 
 
 def groups(run: Run, evaluations: list[Evaluation]) -> tuple[list[Sighting], str]:
     """Also says why the rule could not be assessed, if it could not."""
-    found, was_seen = [], False
+    found, gaps = [], []
     for each in _distinct_splits(evaluations):
+        gap = _not_seen("patient", "--id", run.facts.id)
+        if run.facts.pattern and not run.facts.id:
+            gap = "No column or variable matches --subject-pattern for the rows that were scored."
         for column, train, test in _on_both_sides(run, run.facts.patients.values(), each):
-            was_seen = True
             shared = np.intersect1d(train, test)
+            if len(np.unique(both := np.concatenate([train, test]))) < len(both):
+                gap = ""
+            elif gap:
+                gap = (
+                    f"Every row has its own value of {column.name}, so it may name a row and not a "
+                    "patient. If part of it names the patient, give --subject-pattern."
+                )
             if len(shared) and not _is_a_forecast(run, each) and not _is_renumbered(train, test):
                 place = _split_of(each)
                 message = (
@@ -124,15 +157,29 @@ def groups(run: Run, evaluations: list[Evaluation]) -> tuple[list[Sighting], str
                 )
                 severity = Severity.ERROR if column.is_certain else Severity.WARNING
                 found.append(
-                    Sighting("leak-group", severity, place, len(shared), message, (column.name,))
+                    Sighting(
+                        "leak-group",
+                        severity,
+                        place,
+                        len(shared),
+                        message,
+                        each.score,
+                        (column.name,),
+                    )
                 )
-    return found, "" if was_seen else _not_seen("patient", "--id", run.facts.id)
+        gaps.append(gap)
+    return found, _worst(gaps, _not_seen("patient", "--id", run.facts.id))
+
+
+def _worst(gaps: list[str], without_a_split: str) -> str:
+    """One split that was examined must not cover for another."""
+    return next(filter(None, gaps), "") if gaps else without_a_split
 
 
 def futures(run: Run, evaluations: list[Evaluation]) -> tuple[list[Sighting], str]:
-    found, was_seen = [], False
+    found, gaps, unseen = [], [], _not_seen("time", "--time", run.facts.time)
     for each in _distinct_splits(evaluations):
-        influences = upstream(each)
+        influences = each.upstream
         for step in of_kind(influences, Kind.FUTURE, Kind.UP_TO_NOW):
             if step.kind is Kind.FUTURE:
                 what = "takes values from later rows"
@@ -142,19 +189,38 @@ def futures(run: Run, evaluations: list[Evaluation]) -> tuple[list[Sighting], st
                 continue
             message = f"{step.what} {what}, and its result reached {named(each.score, step.place)}."
             found.append(
-                Sighting("leak-future", Severity.ERROR, step.place, len(step.rows), message)
+                Sighting(
+                    "leak-future", Severity.ERROR, step.place, len(step.rows), message, each.score
+                )
             )
-        times = list(_on_both_sides(run, run.facts.times.values(), each))
-        was_seen |= bool(times)
+        times = _times(run, each)
+        is_examined = any(c.is_declared or a.max() <= b.min() for c, a, b in times)
+        gaps.append("" if is_examined else unseen)
         if times:
             found += _whole_histories(run, each)
         found += _trained_on_later_rows(run, each, times)
-    return found, "" if was_seen else _not_seen("time", "--time", run.facts.time)
+    return found, _worst(gaps, unseen)
+
+
+def _times(run: Run, evaluation: Evaluation) -> list[tuple[Column, Any, Any]]:
+    """A name such as `day` is not enough. Its values must count off a series, or one's visits."""
+    patients = list(_on_both_sides(run, run.facts.patients.values(), evaluation))
+
+    def orders_visits(moments: Any) -> bool:
+        ids = (np.concatenate(sides).tolist() for _, *sides in patients)
+        whole = (each for each in ids if len(each) == len(moments) > len(set(each)))
+        return any(len(set(zip(each, moments, strict=True))) == len(each) for each in whole)
+
+    return [
+        (column, train, test)
+        for column, train, test in _on_both_sides(run, run.facts.times.values(), evaluation)
+        if column.is_certain or _is_a_series(column, False) or orders_visits([*train, *test])
+    ]
 
 
 def _whole_histories(run: Run, evaluation: Evaluation) -> Iterator[Sighting]:
     """A summary of all of a patient's visits, given to the earlier ones."""
-    for step in of_kind(upstream(evaluation), Kind.VALUE):
+    for step in of_kind(evaluation.upstream, Kind.VALUE):
         if step.groups is not None and run.facts.is_patient(step.column):
             scored = step.groups[np.isin(step.rows, evaluation.rows)]
             if has_copies(scored):
@@ -162,7 +228,14 @@ def _whole_histories(run: Run, evaluation: Evaluation) -> Iterator[Sighting]:
                     f"{step.what} gives each visit a summary of that patient's later ones too, "
                     f"and reached {named(evaluation.score, step.place)}."
                 )
-                yield Sighting("leak-future", Severity.WARNING, step.place, len(scored), message)
+                yield Sighting(
+                    "leak-future",
+                    Severity.WARNING,
+                    step.place,
+                    len(scored),
+                    message,
+                    evaluation.score,
+                )
 
 
 def _trained_on_later_rows(
@@ -176,7 +249,7 @@ def _trained_on_later_rows(
         return  # Other patients' later visits are no leak.
     lags = [
         s
-        for s in of_kind(upstream(evaluation), Kind.PAST, Kind.UP_TO_NOW)
+        for s in of_kind(evaluation.upstream, Kind.PAST, Kind.UP_TO_NOW)
         if s.what not in ("ffill", "pad") and s.groups is None
     ]
     series = [
@@ -198,7 +271,13 @@ def _trained_on_later_rows(
             )
             severity = Severity.ERROR if column.is_declared else Severity.WARNING
             yield Sighting(
-                "leak-future", severity, place, count, message, (column.name,) * bool(times)
+                "leak-future",
+                severity,
+                place,
+                count,
+                message,
+                evaluation.score,
+                (column.name,) * bool(times),
             )
 
 
@@ -210,8 +289,7 @@ def _is_a_series(column: Column, has_patients: bool) -> bool:
 
 def _is_a_forecast(run: Run, evaluation: Evaluation) -> bool:
     """Known patients, tested on visits later than all that trained, are the intended use."""
-    times = _on_both_sides(run, run.facts.times.values(), evaluation)
-    return any(train.max() < test.min() for _, train, test in times)
+    return any(train.max() < test.min() for _, train, test in _times(run, evaluation))
 
 
 def _is_renumbered(train: Any, test: Any) -> bool:
@@ -257,4 +335,4 @@ def _split_of(evaluation: Evaluation) -> Place:
 def _not_seen(what: str, option: str, declared: str | None) -> str:
     if declared:
         return f"No column or variable named {declared} was seen for the rows that were scored."
-    return f"No {what} column was seen. If there is one, name it with {option}."
+    return f"No column is known to give each row's {what}. If one does, name it with {option}."

@@ -29,6 +29,7 @@ _RULES = {
     Kind.SELECTION: "leak-selection",
     Kind.SETTING: "leak-tuning",
     Kind.SYNTHETIC: "leak-resampling",
+    Kind.THINNED: "leak-resampling",
 }
 
 
@@ -39,23 +40,12 @@ class Sighting:
     place: Place
     count: int
     message: str
+    score: Score
     columns: tuple[str, ...] = ()
 
 
 def named(score: Score, beside: Place) -> str:
-    elsewhere = "" if score.place.file == beside.file else f" of {score.place.file}"
-    return f"the score at {score.place}{elsewhere} ({score.what})"
-
-
-def upstream(evaluation: Evaluation) -> Influences:
-    """Everything that shaped the predictions, through any model whose output is a feature."""
-    found, waiting = set(), [*evaluation.fit.inputs, *evaluation.prediction.inputs]
-    while waiting:
-        if (each := waiting.pop()) not in found:
-            found.add(each)
-            if isinstance(each, Prediction) and each.fit:
-                waiting += [*each.inputs, *each.fit.inputs]
-    return frozenset(found)
+    return f"the score at {score.place.beside(beside)} ({score.what})"
 
 
 def steps(run: Run, evaluations: list[Evaluation]) -> Iterator[Sighting]:
@@ -65,21 +55,22 @@ def steps(run: Run, evaluations: list[Evaluation]) -> Iterator[Sighting]:
     for evaluation in evaluations:
         # Of what is done to predictions, only a fitted step such as a calibration is a leak.
         fitted_after = (e for e in of_kind(evaluation.score.inputs, Kind.VALUE) if e.is_learned)
-        influences = upstream(evaluation).union(fitted_after)
+        influences = evaluation.upstream.union(fitted_after)
         if not evaluation.is_held_out and not of_kind(influences, Kind.COPIES):
             continue
         for each in only(Influence, influences):
             rule, step = _as_a_step(each, influences)
-            if not rule or (rule, step.place) in reported or not (count := _seen(step, evaluation)):
+            key = rule, step.place, evaluation.score.place, evaluation.score.what
+            if not rule or key in reported or not (count := _seen(step, evaluation)):
                 continue
             severity = _severity(each, evaluation, held_out, weighed)
             if severity is Severity.ERROR:
-                reported.add((rule, step.place))
+                reported.add(key)
             message = (
                 f"{step.what} saw {count} of the {len(distinct(evaluation.rows))} rows held out "
                 f"for {named(evaluation.score, step.place)}, and its result reached the model."
             )
-            yield Sighting(rule, severity, step.place, count, message)
+            yield Sighting(rule, severity, step.place, count, message, evaluation.score)
 
 
 def _as_a_step(each: Influence, among: Influences) -> tuple[str | None, Influence]:
@@ -107,7 +98,7 @@ def _severity(
     step = influence.fit or influence if isinstance(influence, Prediction) else influence
     # It spoils only an inner score if a model that it shaped is also scored on rows it never saw.
     if evaluation.fit.is_a_fold and any(
-        not each.fit.is_a_fold and not overlap(each.rows, step.rows) and influence in upstream(each)
+        not each.fit.is_a_fold and not overlap(each.rows, step.rows) and influence in each.upstream
         for each in held_out
     ):
         is_internal = evaluation.score in weighed or evaluation.fit.is_in_a_search
@@ -115,4 +106,6 @@ def _severity(
     if isinstance(influence, Prediction):
         return Severity.ERROR if overlap(influence.rows, step.rows) else Severity.WARNING
     is_an_option = isinstance(step, Statistic) and step.kind is Kind.SETTING and not step.is_learned
-    return Severity.WARNING if is_an_option else Severity.ERROR
+    # Dropping rows at random changes the share of events among the test rows, and nothing else.
+    is_at_random = step.what == "RandomUnderSampler"
+    return Severity.WARNING if is_an_option or is_at_random else Severity.ERROR

@@ -32,6 +32,10 @@ class Place(NamedTuple):
     def __str__(self) -> str:
         return f"line {self.line}" + (f" of cell {self.cell}" if self.cell else "")
 
+    def beside(self, other: Place) -> str:
+        """Its file is named only if the other is in a different one."""
+        return str(self) if self.file == other.file else f"{self} of {self.file}"
+
 
 class Kind(Enum):
     """How a statistic reached the model."""
@@ -43,13 +47,13 @@ class Kind(Enum):
     REPEATS = auto()
     """Copies of every row alike, as when patients' values are spread over their visits."""
     SYNTHETIC = auto()
+    THINNED = auto()
+    """Rows were dropped according to their outcomes."""
     FUTURE = auto()
     PAST = auto()
     UP_TO_NOW = auto()
     """A window that includes the row's own value."""
     SPLIT = auto()
-    UNFOLLOWED = auto()
-    """It was computed where radcheck cannot look."""
 
 
 @dataclass(eq=False)
@@ -79,9 +83,28 @@ class Statistic(Influence):
 
 
 @dataclass(eq=False)
+class Unknown(Influence):
+    """A step whose effect on rows is not known. If it has no rows, it may have seen any.
+
+    `what` says what happened, in a clause that follows the step's line.
+    """
+
+    advice: str = ""
+
+
+UNSEEN_FIT = "a {} is used that was fitted out of radcheck's sight"
+TRACE_THE_FIT = "If another script fits it, trace both: radcheck trace FIRST.py --then SECOND.py."
+
+
+@dataclass(eq=False)
 class Fit(Influence):
     inputs: Influences = NONE
     settings: str = ""
+    family: object = None
+    """Equal for fits of one kind of model to one number of features."""
+    is_a_search: bool = False
+    is_a_network: bool = False
+    """One fit then stands for all its epochs."""
     is_known: bool = True
     columns: frozenset[Any] | None = None
     """Those that it uses, if it was given a table with others."""
@@ -108,6 +131,8 @@ class Prediction(Influence):
     content: NDArray[np.uint64] | None = None
     given: object = None
     """The same for two predictions from one table."""
+    is_of_training: bool = False
+    """It stands for a network's output on every batch that the network has been trained on."""
 
 
 @dataclass(eq=False)
@@ -118,7 +143,8 @@ class Score(Influence):
     is_plain: bool = True
     """False if it is only a summary of some rows, which may or may not be meant as a score."""
     is_shown: bool = False
-    is_shown_in_a_summary: bool = False
+    is_a_loss: bool = False
+    """A network was trained on it, so it claims nothing about new rows."""
     value: float | None = None
 
 
@@ -127,6 +153,9 @@ class Choice(Influence):
     among: frozenset[Score] = frozenset()
     rule: str = ""
     """Set where the call itself tells."""
+    family: object = None
+    is_only_a_value: bool = False
+    """It gives the best score, and does not say whose that is."""
     is_shown: bool = False
 
 
@@ -150,32 +179,57 @@ class Evaluation:
     def seen_in_training(self) -> Rows:
         return self.rows[np.isin(self.rows, self.fit.rows)]
 
+    @cached_property
+    def upstream(self) -> Influences:
+        """Everything that shaped the predictions, through any model whose output is a feature."""
+        found, waiting = set(), [*self.fit.inputs, *self.prediction.inputs]
+        while waiting:
+            if (each := waiting.pop()) not in found:
+                found.add(each)
+                if isinstance(each, Prediction) and each.fit:
+                    waiting += [*each.inputs, *each.fit.inputs]
+        return frozenset(found)
+
     @property
     def is_held_out(self) -> bool:
         return not len(self.seen_in_training)
 
 
+class Birth(Enum):
+    """How some rows came to be."""
+
+    RAW = auto()
+    """They were read or simulated, or made from other rows that no step had looked across."""
+    UNSEEN = auto()
+    """They were there when first seen."""
+    LOST = auto()
+    """They were made from other rows, and which came from which is not known."""
+
+
 class Source(NamedTuple):
     start: int
     size: int
-    is_lost: bool
-    """It was made from other rows, in a way that was not followed."""
-    was_seen_made: bool
+    birth: Birth
+    place: Place
 
 
 class Sources:
     def __init__(self) -> None:
-        self._all = [Source(0, 0, False, True)]
+        self.place = Place("", 0)
+        """The line that is being followed."""
+        self._all = [Source(0, 0, Birth.RAW, self.place)]
 
-    def new_rows(self, size: int, *, is_lost: bool = False, was_seen_made: bool = True) -> Rows:
+    def new_rows(self, size: int, birth: Birth = Birth.RAW) -> Rows:
         start = self._all[-1].start + self._all[-1].size
-        self._all.append(Source(start, size, is_lost, was_seen_made))
+        self._all.append(Source(start, size, birth, self.place))
         return np.arange(start, start + size, dtype=np.int64)
 
     def of_row(self, row: int) -> Source:
         return self._all[bisect_right(self._all, row, key=lambda source: source.start) - 1]
 
     def of(self, rows: Rows) -> set[Source]:
+        if len(rows) and (first := self.of_row(rows.min())).start + first.size > rows.max():
+            return {first}
         found, rows, at = set(), np.sort(rows[rows >= 0]), 0
         while at < len(rows):
             found.add(source := self.of_row(rows[at]))
@@ -192,6 +246,11 @@ def only(kind: type[T], influences: Influences) -> list[T]:
     """In the order in which they were made."""
     found: list[Any] = [each for each in influences if isinstance(each, kind)]
     return sorted(found, key=_WHEN) if len(found) > 1 else found
+
+
+def scores_in(influences: Influences) -> list[Score]:
+    """With those that were weighed in a choice among them."""
+    return only(Score, influences.union(*(each.among for each in only(Choice, influences))))
 
 
 def of_kind(influences: Influences, *kinds: Kind) -> list[Statistic]:

@@ -8,9 +8,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from radcheck.trace.record.influences import Rows
+from radcheck.trace.record.influences import Birth, Rows
 from radcheck.trace.record.run import Run
-from radcheck.trace.record.values import Origin, dimensions, is_frame, is_pandas
+from radcheck.trace.record.values import (
+    Origin,
+    as_array,
+    dimensions,
+    has_columns,
+    is_frame,
+    is_pandas,
+    is_polars,
+    length,
+)
 
 _SAMPLE, _MOST_COLUMNS, _FEWEST_ROWS = 200, 12, 20
 # Two patients are not equal in so many columns that each have this share of distinct values.
@@ -20,7 +29,7 @@ _FINE_ENOUGH = ((3, 0.7), (2, 0.95))
 def match_rows(run: Run, result: Any, source: Any, origin: Origin) -> Rows:
     """Equal rows are shared out in turn, so that twins do not pass for copies. The rest are new."""
     assert origin.rows is not None
-    if is_frame(result) and is_frame(source):
+    if has_columns(result) and has_columns(source):
         shared = [name for name in result.columns if name in source.columns]
         result, source = result[shared], source[shared]
     wanted, held = _hashes(result), _hashes(source)
@@ -32,7 +41,9 @@ def match_rows(run: Run, result: Any, source: Any, origin: Origin) -> Rows:
     found = last > first
     rows = np.empty(len(wanted), np.int64)
     rows[found] = origin.rows[order[(first + turn % np.maximum(last - first, 1))[found]]]
-    rows[~found] = run.sources.new_rows(int((~found).sum()), is_lost=not found.any())
+    rows[~found] = run.sources.new_rows(
+        int((~found).sum()), Birth.RAW if found.any() else Birth.LOST
+    )
     return rows
 
 
@@ -56,10 +67,21 @@ def fingerprints(table: Any) -> NDArray[np.uint64] | None:
     return hashes if is_fine and len(sample) >= _FEWEST_ROWS else None
 
 
+def checksum(table: Any) -> int | None:
+    """Enough to see that an array or a data frame has been altered in place."""
+    if not length(table) or not (is_pandas(table) or isinstance(table, np.ndarray)):
+        return None
+    step = 1 + len(table) // _SAMPLE
+    sample = table.iloc[::step].to_numpy() if is_pandas(table) else table[::step]
+    return hash(str(sample.tolist()) if sample.dtype.hasobject else sample.tobytes())
+
+
 def _hashes(table: Any) -> NDArray[np.uint64]:
     if is_pandas(table):
         return np.asarray(sys.modules["pandas"].util.hash_pandas_object(table, index=False))
-    values = np.asarray(table).reshape(len(table), -1)
+    if is_polars(table):
+        return np.asarray(table.hash_rows() if has_columns(table) else table.hash())
+    values = as_array(table).reshape(len(table), -1)
     if values.dtype.kind not in "biuf":
         return np.array([hash(tuple(row)) for row in values.tolist()]).view(np.uint64)
     bits = np.ascontiguousarray(values, dtype=float).view(np.uint64)

@@ -3,53 +3,74 @@
 from __future__ import annotations
 
 import weakref
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from radcheck.trace.record.files import Files
 from radcheck.trace.record.identities import Facts
 from radcheck.trace.record.influences import (
+    NO_ROWS,
     NONE,
+    Birth,
     Choice,
-    Fit,
     Influence,
     Influences,
     Kind,
     Place,
+    Prediction,
     Ranking,
     Rows,
     Score,
     Sources,
     Statistic,
+    Unknown,
     distinct,
+    has_copies,
     of_kind,
+    only,
 )
-from radcheck.trace.record.values import Origin, Seen, Tags, is_frame, length
+from radcheck.trace.record.values import Origin, Seen, Tags, has_columns, length
 
 # Fewer distinct rows than this, used over and over, are categories such as sites.
 FEWEST_PATIENTS = 10
 _MOST_INFLUENCES_KEPT_APART = 50
 
 
-def has_a_trail(influences: Influences) -> bool:
-    """Whether a leak could be missed if the rows were numbered afresh."""
-    steps = of_kind(influences, Kind.VALUE, Kind.SELECTION)
-    return any(len(each.rows) >= FEWEST_PATIENTS for each in steps)
+def birth_after(influences: Influences) -> Birth:
+    """Of rows that are numbered afresh. They are lost if a leak could be missed that way."""
+    steps = of_kind(influences, Kind.VALUE, Kind.SELECTION, Kind.COPIES, Kind.SYNTHETIC)
+    has_a_trail = any(len(each.rows) >= FEWEST_PATIENTS for each in steps)
+    return Birth.LOST if has_a_trail or only(Unknown, influences) else Birth.RAW
 
 
 class Run:
-    def __init__(self, id: str | None = None, time: str | None = None) -> None:
-        self.tags, self.sources, self.facts = Tags(), Sources(), Facts(id, time)
-        self.fits: list[Fit] = []
+    def __init__(
+        self, id: str | None = None, time: str | None = None, subject_pattern: str | None = None
+    ) -> None:
+        self.tags, self.sources = Tags(), Sources()
+        self.facts, self.files = Facts(id, time, subject_pattern), Files()
         self.scores: list[Score] = []
         self.choices: list[Choice] = []
-        self.has_nested_search = False
+        self.comments: dict[Place, str] = {}
+        """Those in the script that are addressed to radcheck."""
+        self.began_midway = False
+        """Data that existed before tracing began are then taken as raw."""
+        self.has_looked_across_rows = False
         self.confusions: dict[Place, str] = {}
-        """Where following the script failed, and how."""
+        """Where radcheck itself failed, and how."""
         self.on_score: Callable[[], None] = lambda: None
         self._statistics = weakref.WeakValueDictionary[object, Statistic]()
+        self._unknowns = weakref.WeakValueDictionary[object, Unknown]()
+
+    def unknown(self, what: str, rows: Rows = NO_ROWS, advice: str = "") -> Influences:
+        key = (place := self.sources.place), what, hash(rows.tobytes())
+        if (found := self._unknowns.get(key)) is None:
+            found = self._unknowns[key] = Unknown(place, what, rows, advice)
+        return frozenset([found])
 
     def statistic(
         self, place: Place, what: str, rows: Rows, kind: Kind = Kind.VALUE, **more: Any
@@ -57,6 +78,7 @@ class Run:
         """A loop over features would otherwise make thousands that say the same."""
         key = place, what, kind, len(rows), hash(rows.tobytes()), str(more.get("column"))
         if (found := self._statistics.get(key)) is None:
+            self.has_looked_across_rows = True
             found = self._statistics[key] = Statistic(place, what, rows, kind, **more)
         return found
 
@@ -90,16 +112,16 @@ class Run:
             self._statistics[each, kind] = found
         return found
 
-    def new_source(self, value: Any, influences: Influences = NONE, **flags: bool) -> Origin:
+    def new_source(
+        self, value: Any, influences: Influences = NONE, birth: Birth | None = None
+    ) -> Origin:
         """Its rows are unrelated to any so far. So are its influences, whose trail then ends."""
-        size = length(value)
-        flags.setdefault("is_lost", has_a_trail(influences))
-        origin = Origin(influences, self.sources.new_rows(size or len(value), **flags))
-        self.note_columns(value, origin)
+        rows = self.sources.new_rows(length(value) or len(value), birth or birth_after(influences))
+        self.note_columns(value, origin := Origin(influences, rows))
         return origin
 
     def note_columns(self, value: Any, origin: Origin) -> None:
-        if is_frame(value) and origin.rows is not None:
+        if has_columns(value) and origin.rows is not None:
             self.facts.note_frame(value, origin.rows)
 
     def table(self, seen: Seen) -> Origin:
@@ -110,19 +132,16 @@ class Run:
         if isinstance(seen.value, list):
             seen.origin = self.from_elements(seen, seen.value)
         else:
-            seen.origin = self.new_source(
-                seen.value, self.tags.influences(seen), was_seen_made=False
-            )
+            seen.origin = self.new_source(seen.value, self.tags.influences(seen), Birth.LOST)
         self.tags.set(seen.value, seen.origin)
         return seen.origin
 
-    def summary(self, value: Any, influences: Influences) -> Origin:
+    def summary(self, value: Any, influences: Influences, birth: Birth = Birth.LOST) -> Origin:
         """For a value whose own rows, if it has any, are none of the data's."""
-        if not length(value):
+        if not (size := length(value)):
             return Origin(influences)
-        latest = max(influences, key=lambda each: each.when, default=None)
-        origin = self.new_source(value, influences - {latest})
-        origin.influences, origin.is_summary = influences, True
+        origin = Origin(influences, self.sources.new_rows(size, birth), is_summary=True)
+        self.note_columns(value, origin)
         return origin
 
     def from_elements(self, container: Seen, table: Any) -> Origin:
@@ -141,10 +160,18 @@ class Run:
         ):
             # Columns, one after another.
             return elements[0].known.copy(influences=influences, axis=1, columns={})
-        if influences and not own.is_lost:
-            return (
-                self.summary(table, influences)
-                if length(table)
-                else self.new_source(table, influences)
-            )
-        return self.new_source(table, influences, was_seen_made=not own.is_lost)
+        if influences and not own.is_lost and length(table):
+            return self.summary(table, self.merged(influences), self._birth_of(own, elements))
+        return self.new_source(table, influences, Birth.LOST if own.is_lost else None)
+
+    def _birth_of(self, container: Origin, records: list[Seen]) -> Birth:
+        """Raw if each record comes from rows of its own, as features do from one image each."""
+        each = [self.tags.influences(record) for record in records]
+        uses = Counter(step for influences in each for step in influences)
+        shared = container.influences.union(step for step, count in uses.items() if count > 1)
+        own = [[step.rows for step in influences - shared] for influences in each]
+        seen = [distinct(np.concatenate([NO_ROWS, *rows])) for rows in own]
+        is_modelled = any(isinstance(step, Score | Prediction) for step in uses)
+        if is_modelled or has_copies(np.concatenate([NO_ROWS, *seen])):
+            return Birth.LOST
+        return birth_after(shared)

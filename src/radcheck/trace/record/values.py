@@ -2,19 +2,24 @@
 
 from __future__ import annotations
 
+import re
 import sys
 import weakref
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import islice
+from types import FunctionType, MethodType
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from radcheck.trace.record.influences import NO_ROWS, NONE, Fit, Influences, Place, Rows
 
 CONTAINERS = (list, tuple, set, frozenset, dict, type(vars().values()), type(vars().items()))
 _MOST_ELEMENTS_READ, _DEEPEST = 5000, 3
+_ARRAY_MODULES = re.compile(r"pandas|scipy\.sparse|polars\.(dataframe|series)|torch$")
 
 
 @dataclass(eq=False, slots=True)
@@ -42,6 +47,8 @@ class Origin:
     index: Any = None
     grouping: Any = None
     """For the objects that pandas returns on the way to a grouped or windowed result."""
+    state: Any = None
+    """An adapter's own notes on an object, such as an open archive. A copy does not keep them."""
 
     @property
     def everything(self) -> Influences:
@@ -76,6 +83,8 @@ class Seen:
     """What it is an attribute of."""
     parts: list[Seen] | None = None
     """Of a tuple, list, dictionary or slice that was written out."""
+    before: Any = None
+    """What was noted of its content, ahead of a call that might alter it."""
 
     @property
     def rows(self) -> Rows:
@@ -107,6 +116,9 @@ class Call:
     owner: Seen | None = None
     notes: list[Any] = field(default_factory=list)
     """The origins of what its callbacks returned, and what patches saw while it ran."""
+    function: Any = None
+    package: str = "builtins"
+    """That defines the function. `module` is that of a method's object, which may be a subclass."""
 
     @property
     def operands(self) -> list[Seen]:
@@ -193,11 +205,22 @@ class Tags:
 
 
 def safely(value: object, name: str) -> Any:
-    """An attribute or None, even where the script's own `__getattr__` raises something else."""
+    """An attribute or None. It never asks `__getattr__`, which may invent one or raise."""
     try:
-        return getattr(value, name, None)
+        kind: Any = type(value)
+        return kind.__getattribute__(value, name)
     except Exception:
         return None
+
+
+def is_rewritten(callee: Any) -> bool:
+    """Whether it is the user's own, so that each of its steps is seen."""
+    function = vars(callee).get("__init__") if isinstance(callee, type) else callee
+    if not isinstance(function, FunctionType | MethodType | type):
+        inner = safely(function, "__wrapped__") or safely(function, "func")
+        function = inner or safely(type(function), "__call__")
+    code = safely(safely(function, "__wrapped__") or function, "__code__")
+    return code is not None and any(type(each).__name__ == "Hooks" for each in code.co_consts)
 
 
 def _is_from(value: object, package: str, *names: str) -> bool:
@@ -214,15 +237,43 @@ def is_pandas(value: object) -> bool:
     return type(value) is not np.ndarray and _is_from(value, "pandas", "DataFrame", "Series")
 
 
+def is_polars(value: object) -> bool:
+    return _is_from(value, "polars", "DataFrame", "Series")
+
+
+def is_tensor(value: object) -> bool:
+    return _is_from(value, "torch", "Tensor")
+
+
+def has_columns(value: object) -> bool:
+    return is_frame(value) or _is_from(value, "polars", "DataFrame")
+
+
 def length(value: Any) -> int | None:
     """Of an array, a data frame or the like. None for anything else."""
     if isinstance(value, np.ndarray):
         return len(value) if value.ndim else None
-    if type(value).__module__.startswith(("pandas", "scipy.sparse")) or is_pandas(value):
-        shape = getattr(value, "shape", None) if hasattr(type(value), "shape") else None
-        return shape[0] if isinstance(shape, tuple) and shape else None
-    return None
+    kind: type = type(value)
+    shape = value.shape if _is_an_array_type(kind) else None
+    return shape[0] if isinstance(shape, tuple) and shape else None
+
+
+@cache
+def _is_an_array_type(kind: type) -> bool:
+    modules = (str(each.__module__) for each in kind.__mro__)
+    return hasattr(kind, "shape") and any(map(_ARRAY_MODULES.match, modules))
 
 
 def dimensions(value: Any) -> int:
     return 0 if length(value) is None else len(value.shape)
+
+
+def as_array(value: Any) -> NDArray[Any]:
+    return np.asarray(value.detach().cpu() if is_tensor(value) else value)
+
+
+def kind_of(array: Any) -> str:
+    """NumPy's letter for the type of its elements."""
+    return str(
+        getattr(getattr(array, "dtype", None), "kind", None) or as_array(array[:0]).dtype.kind
+    )

@@ -14,17 +14,21 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
+from itertools import islice
+from pathlib import Path
 from types import CodeType, FrameType, FunctionType
 from typing import Any
 
 from radcheck.errors import InputError
-from radcheck.trace.adapters.metrics import show
+from radcheck.trace.adapters.reporting import show
 from radcheck.trace.detect.conclusions import judge
 from radcheck.trace.record.run import Run
 from radcheck.trace.record.values import Origin, Seen, safely
 from radcheck.trace.result import TraceResult
-from radcheck.trace.runner.execute import is_the_users, own_modules_rewritten, place_of
+from radcheck.trace.runner.execute import compiled, note_comments, own_modules_rewritten, place_of
 from radcheck.trace.runner.hooks import Hooks
+from radcheck.trace.runner.job import Settings, checked
+from radcheck.trace.runner.own_code import is_the_users, own_packages
 from radcheck.trace.runner.rewrite import compile_traced
 
 
@@ -35,64 +39,78 @@ class _Skip(BaseException):
 class TracedBlock:
     result: TraceResult
 
-    def __init__(self, id: str | None, time: str | None) -> None:
-        self._run = Run(id, time)
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
 
     def __enter__(self) -> TracedBlock:
         self._frame = frame = sys._getframe(1)
-        self._body = _block_at(frame)
-        self._tracers = sys.gettrace(), frame.f_trace
+        self._body = _rest_of(_block_at(frame), frame)
+        self._tracers = sys.gettrace(), frame.f_trace, frame.f_trace_opcodes
 
         def skip(frame: FrameType, event: str, argument: object) -> Any:
-            if event == "line" and frame.f_lineno >= self._body[0].lineno:
-                raise _Skip
-            return skip
+            raise _Skip
 
+        # At the very next instruction: the first line of the block may belong to a `try`.
+        frame.f_trace_opcodes, frame.f_trace = True, skip
         sys.settrace(lambda *_: None)
-        frame.f_trace = skip
         return self
 
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> bool:
         frame, file = self._frame, self._frame.f_code.co_filename
         sys.settrace(self._tracers[0])
-        frame.f_trace = self._tracers[1]
+        frame.f_trace, frame.f_trace_opcodes = self._tracers[1:]
         del self._frame
         if kind is not _Skip:
             return False
-        variables = frame.f_locals
+        variables, place = frame.f_locals, place_of(file)
         names = (
             frame.f_globals if variables is frame.f_globals else {**frame.f_globals, **variables}
         )
+        target, body = self._body
+        if target:
+            binding = ast.fix_missing_locations(ast.Assign([target], ast.Name("_", ast.Load())))
+            exec(compile(ast.Module([binding], []), file, "exec"), names, bound := {"_": self})
+            names |= {name: value for name, value in bound.items() if name != "_"}
+        failure = None
         try:
-            with _watching(self._run) as hooks:
-                exec(compile_traced(ast.Module(self._body, []), file, place_of(file), hooks), names)
+            with _watching(self._settings) as hooks:
+                note_comments(_source(file, frame.f_globals), place, hooks)
+                exec(compile_traced(ast.Module(body, []), file, place, hooks), names)
         except BaseException as error:
             error.__suppress_context__ |= isinstance(error.__context__, _Skip)
-            self.result = judge(
-                self._run, place_of(file).file, f"It raised {type(error).__name__}."
-            )
+            failure = f"It raised {type(error).__name__}."
             raise
         finally:
             if names is not frame.f_globals:
                 _write_back(frame, names)
-        self.result = judge(self._run, place_of(file).file)
+            self.result = judge(hooks.run, place.file, failure, self._settings.left_out)
         return True
 
 
-def trace_function(
-    function: Callable[[], object], *, id: str | None = None, time: str | None = None
-) -> TraceResult:
-    with _watching(run := Run(id, time)) as hooks:
+def trace_function(function: Callable[[], object], **given: Any) -> TraceResult:
+    with _watching(settings := checked(**given)) as hooks:
         hooks.adopt(function)
         returned = function()
         # What it returns is what it reports.
         last = hooks.stack[-1] if hooks.stack and returned is not None else None
-        show(run.tags.influences(Seen(returned, last if isinstance(last, Origin) else None)))
-    return judge(run, getattr(function, "__name__", "the function"))
+        show(hooks.run, Seen(returned, last if isinstance(last, Origin) else None))
+    return judge(hooks.run, getattr(function, "__name__", "the function"), None, settings.left_out)
 
 
-def _block_at(frame: FrameType) -> list[ast.stmt]:
-    tree = _parse(frame.f_code.co_filename, frame.f_globals)
+def _rest_of(block: ast.With, frame: FrameType) -> tuple[ast.expr | None, list[ast.stmt]]:
+    """The name after `as`, and all that would run next, with any later items of the `with`."""
+    reached = islice(frame.f_code.co_positions(), frame.f_lasti // 2)
+    ends = {(line, column) for _, line, _, column in reached}
+    entered = [
+        e for e in block.items if (e.context_expr.end_lineno, e.context_expr.end_col_offset) in ends
+    ]
+    ours, *later = block.items[max(len(entered) - 1, 0) :]
+    inner = [ast.copy_location(ast.With(later, block.body), block)] if later else block.body
+    return ours.optional_vars, list(inner)
+
+
+def _block_at(frame: FrameType) -> ast.With:
+    tree = ast.parse(_source(frame.f_code.co_filename, frame.f_globals))
     blocks = [
         node
         for node in ast.walk(tree)
@@ -108,7 +126,7 @@ def _block_at(frame: FrameType) -> list[ast.stmt]:
         raise InputError(f"A traced block must run to its end, but has {error.msg}.") from None
     if name := _needs_the_real_frame(tree, blocks[0], frame):
         raise InputError(f"A traced block cannot use {name} in this way. Move it into a function.")
-    return blocks[0].body
+    return blocks[0]
 
 
 def _needs_the_real_frame(tree: ast.Module, block: ast.With, frame: FrameType) -> str | None:
@@ -128,8 +146,8 @@ def _needs_the_real_frame(tree: ast.Module, block: ast.With, frame: FrameType) -
     return min([*private, *stored & shared & set(frame.f_code.co_cellvars)], default=None)
 
 
-def _parse(file: str, names: dict[str, Any]) -> ast.Module:
-    return ast.parse("".join(linecache.getlines(file, names)))
+def _source(file: str, names: dict[str, Any]) -> str:
+    return "".join(linecache.getlines(file, names))
 
 
 def _write_back(frame: FrameType, names: dict[str, Any]) -> None:
@@ -144,15 +162,17 @@ def _write_back(frame: FrameType, names: dict[str, Any]) -> None:
 
 
 @contextmanager
-def _watching(run: Run) -> Iterator[Hooks]:
-    with Hooks(run) as hooks, own_modules_rewritten(hooks, set()):
+def _watching(settings: Settings) -> Iterator[Hooks]:
+    run = Run(settings.id, settings.time, settings.subject_pattern)
+    run.began_midway, packages = True, own_packages(Path.cwd()).union(settings.include)
+    with Hooks(run) as hooks, own_modules_rewritten(hooks, set(), packages):
         met: set[int] = set()
 
         @cache
-        def rewritten(file: str) -> dict[object, CodeType]:
-            if not is_the_users(file):
+        def rewritten(module: str, file: str) -> dict[object, CodeType]:
+            if not is_the_users(module, file, packages):
                 return {}
-            return _functions_in(compile_traced(_parse(file, {}), file, place_of(file), hooks))
+            return _functions_in(compiled(_source(file, {}), file, place_of(file), hooks))
 
         def adopt(callee: Any) -> None:
             inner = (safely(callee, name) for name in ("__func__", "__wrapped__", "func"))
@@ -160,7 +180,9 @@ def _watching(run: Run) -> Iterator[Hooks]:
             for function in (callee, *inner, *members):
                 if isinstance(function, FunctionType) and id(code := function.__code__) not in met:
                     if hooks not in code.co_consts and (
-                        new := rewritten(code.co_filename).get(_identity(code))
+                        new := rewritten(str(function.__module__), code.co_filename).get(
+                            _identity(code)
+                        )
                     ):
                         hooks.callback(setattr, function, "__code__", code)
                         function.__code__ = new

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import pickle
 import signal
@@ -18,7 +19,8 @@ from radcheck.trace.record.run import Run
 from radcheck.trace.result import TraceResult
 from radcheck.trace.runner.execute import execute
 from radcheck.trace.runner.hooks import Hooks
-from radcheck.trace.runner.launch import Job
+from radcheck.trace.runner.job import Job, Stage
+from radcheck.trace.runner.own_code import own_packages
 
 # Findings are saved as the script goes, in case it crashes, at no more than this share of its time.
 _SHARE_OF_TIME_FOR_SAVING = 0.05
@@ -29,7 +31,11 @@ class _OutOfTime(BaseException):
 
 
 def main(job: Job, saved: Path) -> None:
-    run, sources, start, pid = Run(job.id, job.time), set[str](), Path.cwd(), os.getpid()
+    settings, sources, start, pid = job.settings, set[str](), Path.cwd(), os.getpid()
+    run = Run(settings.id, settings.time, settings.subject_pattern)
+    folders = (Path(each.name).parent for each in job.stages if not each.is_a_module)
+    packages = own_packages(start, *folders).union(settings.include)
+    packages |= {each.name.partition(".")[0] for each in job.stages if each.is_a_module}
     not_before = 0.0
 
     def save(result: TraceResult) -> None:
@@ -41,13 +47,21 @@ def main(job: Job, saved: Path) -> None:
     def save_so_far() -> None:
         nonlocal not_before
         if (began := time.perf_counter()) > not_before:
-            save(judge(run, str(job.script), "The script stopped."))
+            save(judge(run, job.name, "The script stopped.", settings.left_out))
             not_before = began + (time.perf_counter() - began) / _SHARE_OF_TIME_FOR_SAVING
 
     def run_script(hooks: Hooks) -> None:
+        for number, stage in enumerate(job.stages):
+            if number:
+                # The earlier stage's files are closed, as they would be when its process ended.
+                vars(sys.modules["__main__"]).clear()
+                gc.collect()
+            run_stage(stage, hooks)
+
+    def run_stage(stage: Stage, hooks: Hooks) -> None:
         os.chdir(start)
         try:
-            execute(job.script, job.arguments, hooks, sources)
+            execute(stage, hooks, sources, packages)
         except SystemExit as stop:
             if stop.code not in (0, None):
                 print(stop.code, file=sys.stderr)
@@ -77,7 +91,7 @@ def main(job: Job, saved: Path) -> None:
         problem = describe(error, sources, withheld="in the file that --log writes")
         failure = f"The script failed with {problem}."
         failure = failure.replace("failed with _OutOfTime", "was stopped")
-    save(result := judge(run, str(job.script), failure))
+    save(result := judge(run, job.name, failure, settings.left_out))
     if job.reruns and not failure:
         from radcheck.trace.runner.reruns import with_reruns
 

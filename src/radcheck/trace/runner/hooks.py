@@ -4,18 +4,29 @@ from __future__ import annotations
 
 import sys
 import threading
-from collections.abc import Callable
-from contextlib import ExitStack
-from types import FunctionType, MethodType
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
+from types import FunctionType, MethodType, ModuleType, SimpleNamespace
 from typing import Any, TypeVar
 
 import numpy as np
 
-from radcheck.trace.adapters import dispatch, metrics, numpy_arrays
+from radcheck.trace.adapters import (
+    dispatch,
+    metrics,
+    numpy_arrays,
+    pandas_tables,
+    reporting,
+    unknown_calls,
+)
+from radcheck.trace.adapters.batches import watch_loaders
 from radcheck.trace.adapters.cross_validation import prepare_for
 from radcheck.trace.adapters.indexing import store, take_item
 from radcheck.trace.adapters.pandas_tables import inherited
-from radcheck.trace.record.influences import NONE, Influences, Kind, Place, now, of_kind
+from radcheck.trace.record.influences import NONE, Birth, Influences, Kind, Place, now, of_kind
+from radcheck.trace.record.row_hashes import checksum
 from radcheck.trace.record.run import Run
 from radcheck.trace.record.values import (
     CONTAINERS,
@@ -25,6 +36,7 @@ from radcheck.trace.record.values import (
     Site,
     is_frame,
     is_pandas,
+    is_rewritten,
     length,
 )
 
@@ -53,6 +65,15 @@ class _Filter(Origin):
     """What decided which elements a comprehension kept."""
 
 
+def _birth(site: Site, entries: list[Any], is_new: bool) -> Birth:
+    """Of a table that no adapter gave an origin."""
+    if site.kind in ("attribute", "item") and isinstance(entries[0], Seen):
+        holder = entries[0].value
+        name = holder.__name__ if isinstance(holder, ModuleType) else type(holder).__module__
+        return Birth.UNSEEN if unknown_calls.hides_data(name) else Birth.RAW
+    return Birth.RAW if is_new else Birth.UNSEEN
+
+
 class Hooks(ExitStack):
     """Closing it undoes every patch, and leaves rewritten code running in its original form."""
 
@@ -75,14 +96,26 @@ class Hooks(ExitStack):
         self._turns: dict[int, tuple[int, int]] = {}
         self._at_rest: list[Origin | None] = []
         self._is_busy, self._last_condition = False, NONE
+        self._foreign_call = sys.maxsize
+        """Where on the stack the arguments begin of a call that might alter them unseen."""
         self._references_to_a_new_value = self._count_references(float("0.5"))
         if run:
             self.gates.open = self._open
             self.callback(delattr, self.gates, "open")
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """In a worker process, every gate is shut."""
-        return Hooks, ()
+        """A saved function has every gate shut, and loads where radcheck is not installed."""
+        gates = SimpleNamespace(open=defaultdict(bool), settled=None)
+        # Any object of the standard library would do, if it can be hashed and hold an attribute.
+        return partial, (bool,), (bool, (), {}, {"gates": gates})
+
+    @contextmanager
+    def unwatched(self) -> Iterator[None]:
+        before, self.gates.open = self.gates.open, _Shut()
+        try:
+            yield
+        finally:
+            self.gates.open = before
 
     def add_site(self, site: Site) -> int:
         self._sites.append(site)
@@ -110,33 +143,49 @@ class Hooks(ExitStack):
             (_, act), self.interruption = self.interruption, None
             act()
         name, is_parameter = site.detail
+        self.run.sources.place = site.place
         origin = self._held_by((site.scope, name), value)
         if origin is None and is_parameter:
             origin = self._argument(site, value)
         if origin is None and type(value) not in _SCALARS:
             origin = self._origin(value)
         self._is_busy |= origin is not None
-        self.stack.append(Seen(value, origin))
+        self.stack.append(seen := Seen(value, origin))
+        if origin and len(self.stack) > self._foreign_call:
+            seen.before = checksum(value)
         return value
 
     def callee(self, function: Any) -> Any:
         self.adopt(function)
+        with suppress(Exception):  # The script must go on. Following the call will fail too.
+            self._before(function)
         return prepare_for(function, self, self.stack)
+
+    def _before(self, function: Any) -> None:
+        package = dispatch.package_of(function)
+        if package == "torch":
+            watch_loaders(self.run, self, self.unwatched)
+        elif package == "pandas":
+            self.stack[-1].before = pandas_tables.gaps_before(function)
+        elif unknown_calls.is_foreign(package) and not is_rewritten(function):
+            self._foreign_call = min(self._foreign_call, len(self.stack))
 
     def done(self, number: int, mark: int, value: T) -> T:
         is_new = sys.getrefcount(value) <= self._references_to_a_new_value
         site, stack = self._sites[number], self.stack
         entries = stack[mark:]
         del stack[mark:]
+        self.run.sources.place = site.place
+        if mark < self._foreign_call:
+            self._foreign_call = sys.maxsize
         try:
             seen = self._follow(site, entries, value)
             if seen.origin is not None:
                 self._keep(seen, is_new)
             elif type(value) not in _SCALARS:
-                seen.origin = self._origin(value, is_new or site.kind == "attribute")
+                seen.origin = self._origin(value, _birth(site, entries, is_new))
         except Exception as error:
-            self._confused(site, error)
-            seen = Seen(value)
+            seen = self._gave_up(site, error, entries, value)
         self._is_busy |= seen.origin is not None
         stack.append(seen)
         return value
@@ -156,11 +205,14 @@ class Hooks(ExitStack):
         return value
 
     def finish(self, number: int, *values: Any) -> None:
-        site = self._sites[number]
+        site, operands = self._sites[number], self.stack[-3:]
+        self.run.sources.place = site.place
         try:
             self._finish(site, values)
         except Exception as error:
-            self._confused(site, error)
+            unseen = self._confused(site, error)
+            for each in (each for each in operands if isinstance(each, Seen)):
+                (each.owner or each).known.influences |= unseen
         self._rest(site)
 
     def _finish(self, site: Site, values: tuple[Any, ...]) -> None:
@@ -180,7 +232,7 @@ class Hooks(ExitStack):
             case "resume":
                 self._resume(site, values)
             case "show":
-                metrics.show(run.tags.influences(*self._pop(1)))
+                reporting.show(run, *self._pop(1))
             case "bind":
                 self._bind(site, values, *self._pop(1))
             case "next":
@@ -224,8 +276,7 @@ class Hooks(ExitStack):
             return Seen(value, origin, operands[0])
         if kind == "call":
             call = dispatch.as_call(run, site, operands, notes, value)
-            control = self._controlling(site)
-            return Seen(value, dispatch.follow_call(run, call, operands[0].value, control))
+            return Seen(value, dispatch.follow_call(run, call, self._controlling(site)))
         if kind == "either":
             last = [each for each in entries if isinstance(each, Seen)][-1]
             others = (e.known if isinstance(e, Seen) else e for e in entries if e is not last)
@@ -242,7 +293,9 @@ class Hooks(ExitStack):
             return Seen(value)
         if kind == "item":
             return Seen(value, take_item(run, site.place, operands[0], operands[1], value))
-        if kind in ("text", "spread"):
+        if kind == "text":
+            return Seen(value, reporting.text_of(run, operands))
+        if kind == "spread":
             influences = run.tags.influences(*operands)
             return Seen(value, Origin(influences) if influences else None)
         call = Call(site.place, site.detail, "", value, operands)
@@ -256,12 +309,12 @@ class Hooks(ExitStack):
         value, tags = seen.value, self.run.tags
         if seen.origin is None or type(value) in _NEVER_TAGGED:
             return
-        if is_new or ((isinstance(value, np.ndarray) or is_pandas(value)) and not tags.get(value)):
+        if is_new or (length(value) is not None and not tags.get(value)):
             tags.set(value, seen.origin)
 
-    def _origin(self, value: Any, was_seen_made: bool = False) -> Origin | None:
+    def _origin(self, value: Any, birth: Birth = Birth.UNSEEN) -> Origin | None:
         if (origin := self.run.tags.get(value)) is None and length(value):
-            origin = self.run.new_source(value, was_seen_made=was_seen_made)
+            origin = self.run.new_source(value, NONE, birth)
             self.run.tags.set(value, origin)
         elif isinstance(value, FunctionType):
             self.adopt(value)
@@ -349,11 +402,28 @@ class Hooks(ExitStack):
             for each in site.detail[0] if site.kind in ("bind", "next") else ():
                 self._variables.pop(each, None)
 
-    def _confused(self, site: Site, error: Exception) -> None:
-        """The script must go on as if nothing had happened, and the report must say so."""
-        self.run.confusions.setdefault(site.place, type(error).__name__)
+    def _confused(self, site: Site, error: Exception) -> Influences:
+        """The script must go on as if nothing had happened. What the step touched is unknown."""
+        self.run.confusions.setdefault(site.place, kind := type(error).__name__)
         if sys.flags.dev_mode:
             sys.excepthook(type(error), error, error.__traceback__)
+        what = f"radcheck itself failed ({kind})"
+        return self.run.unknown(what, advice="Please report this as a bug.")
+
+    def _gave_up(self, site: Site, error: Exception, entries: list[Any], value: Any) -> Seen:
+        operands = [each for each in entries if isinstance(each, Seen)]
+        owners = [each.owner for each in operands if each.owner]
+        call = Call(site.place, "this line", "", value, [*owners, *operands])
+        unseen = self._confused(site, error)
+        for each in (each for each in owners if each.origin):
+            each.known.influences |= unseen
+        seen = Seen(value, Origin(unseen))
+        with suppress(Exception):
+            seen.origin = (unknown_calls.unfollowed(self.run, call, unseen) or Origin()).adding(
+                unseen
+            )
+        self._keep(seen, is_new=False)
+        return seen
 
     def _count_references(self, value: object) -> int:
         return sys.getrefcount(value)

@@ -8,7 +8,7 @@ import subprocess
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -16,6 +16,7 @@ from radcheck.errors import InputError
 from radcheck.findings import NotAssessed
 from radcheck.trace.result import TraceResult
 from radcheck.trace.rules import LEAKS
+from radcheck.trace.runner.job import Job, Stage, checked
 from radcheck.writing import Kind, require_replaceable
 from radcheck.writing.ownership import LOG_HEADING
 
@@ -24,35 +25,56 @@ FEWEST_RERUNS = 5
 _GRACE = 3
 
 
-@dataclass(frozen=True)
-class Job:
-    script: Path
-    arguments: tuple[str, ...]
-    id: str | None
-    time: str | None
-    reruns: int
-
-
 def trace(
     script: str | os.PathLike[str],
     arguments: Sequence[str] = (),
     *,
+    module: bool = False,
+    then: Sequence[str | os.PathLike[str] | Sequence[str]] = (),
     id: str | None = None,
     time: str | None = None,
+    subject_pattern: str | None = None,
+    include: str | Sequence[str] = (),
+    select: str | Sequence[str] = (),
+    ignore: str | Sequence[str] = (),
     timeout: float | None = None,
     reruns: int = 0,
     log: str | os.PathLike[str] | None = None,
 ) -> TraceResult:
     """Run a script or a notebook once, and find where held-out rows reached a fitting decision.
 
-    `id` and `time` name columns or variables. `log` receives what the script prints. Each of
-    `reruns` runs the script again with shuffled labels, and repeats its side effects.
+    Parameters
+    ----------
+    script, arguments
+        What to run. With `module=True`, `script` is a module's name, as for `python -m`.
+    then
+        Later stages of the same analysis. Each is a path, or a command such as `"train.py --fast"`.
+    id, time
+        The column or variable that identifies a patient, and the one that dates a row.
+    subject_pattern
+        A regular expression whose first group is the patient's part of an id.
+    include
+        Installed packages to trace as your own code. The project's own package needs no mention.
+    select, ignore
+        The rules to run, and the rules to leave out.
+    timeout
+        After so many seconds, the script is stopped.
+    reruns
+        How often to run it again with shuffled labels. Each run repeats its side effects.
+    log
+        A file for what the script prints.
     """
-    job = Job(Path(script), tuple(map(str, arguments)), id, time, reruns)
-    if not job.script.is_file():
-        raise InputError(
-            f"{script} is a folder." if job.script.exists() else f"{script} does not exist."
-        )
+    first = Stage(os.fspath(script), tuple(map(str, arguments)), module)
+    later = map(Stage.parsed, [then] if isinstance(then, str | os.PathLike) else then)
+    settings = checked(
+        id=id,
+        time=time,
+        subject_pattern=subject_pattern,
+        include=include,
+        select=select,
+        ignore=ignore,
+    )
+    job = Job((first, *later), settings, reruns)
     if reruns and reruns < FEWEST_RERUNS:
         raise InputError(f"Ask for at least {FEWEST_RERUNS} reruns, or none.")
     if timeout is not None and not timeout > 0:
@@ -64,6 +86,7 @@ def trace(
         status = _run_child(job_file, Path(log or os.devnull), timeout)
         saved = job_file.with_name("result")
         result: TraceResult = pickle.loads(saved.read_bytes()) if saved.exists() else _nothing(job)
+    result = replace(result, inputs=tuple(e.name for e in job.stages if not e.is_a_module))
     if status is None:
         where = (result.failure or "").partition("was stopped")[2].rstrip(".")
         return replace(result, failure=f"The script was stopped after {timeout:g} s{where}.")
@@ -109,4 +132,4 @@ def _end(child: subprocess.Popen[bytes]) -> None:
 
 def _nothing(job: Job) -> TraceResult:
     skipped = tuple(NotAssessed(rule, "The script did not finish.") for rule in LEAKS)
-    return TraceResult(str(job.script), 0, 0, (), (), skipped, failure="The script stopped.")
+    return TraceResult(job.name, 0, 0, (), (), skipped, failure="The script stopped.")

@@ -9,6 +9,7 @@ import re
 import traceback
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from statistics import fmean
 from typing import Any
 
@@ -16,14 +17,24 @@ import numpy as np
 
 from radcheck.findings import Finding, Location, NotAssessed, Severity
 from radcheck.trace.detect.conclusions import evaluations_of, with_findings
-from radcheck.trace.record.influences import Kind, Place, Rows, Score, of_kind, positions
+from radcheck.trace.record.influences import (
+    Influence,
+    Kind,
+    Place,
+    Rows,
+    Score,
+    now,
+    of_kind,
+    positions,
+)
 from radcheck.trace.record.run import Run
 from radcheck.trace.record.values import dimensions, is_frame, is_pandas
 from radcheck.trace.result import TraceResult
 from radcheck.trace.rules import LEAKS
 from radcheck.trace.runner.hooks import Hooks
 
-_FALSE_ALARM_RATE = 0.01
+_FALSE_ALARM_RATE, _NEGLIGIBLE = 0.01, 0.05
+_CANNOT_TELL = "The reruns cannot tell whether the score is inflated."
 _CHANCE_IS_A_HALF = re.compile(r"(roc_)?auc(_score)?|concordance\w*")
 
 
@@ -43,13 +54,15 @@ def with_reruns(
             "Reruns need a held-out AUC, concordance, accuracy or R² of a model whose labels were "
             "seen.",
         )
+    if any(each.reason for each in result.verdicts):
+        return _gave_up(result, f"{_CANNOT_TELL} A score could not be followed.")
     place, what = scores[-1].place, scores[-1].what
-    steps = [each.fit.place for each in evaluations_of(run)]
-    lines = [Place(f.location.file or "", f.location.line or 0) for f in result.findings]
+    steps = {step.place for step in _steps_behind(run, place)}
     shuffled = []
     for seed in range(reruns):
+        moments: list[int] = []
         with Hooks(again := Run()) as hooks:
-            hooks.interruption = {*lines, *steps}, lambda: _shuffle(again, outcome, seed)  # noqa: B023
+            hooks.interruption = steps, partial(_shuffle, again, outcome, seed, moments)
             try:
                 rerun(hooks)
             except Exception as error:
@@ -57,8 +70,11 @@ def with_reruns(
                     result, f"With shuffled labels the script raised {type(error).__name__}."
                 )
         values = [each.value for each in _reported(again, result) if each.place == place]
-        if not values or again.confusions or not _took_effect(again, outcome, seed):
-            return _gave_up(result, "The labels could not be shuffled where the script holds them.")
+        is_early = moments and all(step.when > moments[0] for step in _steps_behind(again, place))
+        if not (values and is_early and _took_effect(again, outcome, seed)):
+            return _gave_up(
+                result, f"{_CANNOT_TELL} The labels could not be shuffled before every step."
+            )
         shuffled.append(fmean(each or 0 for each in values))
 
     from scipy.stats import ttest_1samp
@@ -71,11 +87,7 @@ def with_reruns(
     message = (
         f"{place.file}, {place}: {what} is {observed:.3f}. With the outcome shuffled it averages "
         f"{mean:.3f} over {reruns} reruns, where chance is {chance:.3f}. "
-        + (
-            f"So about {mean - chance:.2f} can come from leakage alone."
-            if is_above
-            else "That shows no inflation."
-        )
+        + _meaning(result, mean - chance, is_above)
     )
     rule = result.findings[0].rule if result.findings else "leak-selection"
     severity = Severity.WARNING if is_above and not result.findings else Severity.NOTE
@@ -86,6 +98,30 @@ def with_reruns(
         if is_above or result.findings
         else replace(result, reruns=message)
     )
+
+
+def _meaning(result: TraceResult, excess: float, is_above: bool) -> str:
+    if is_above:
+        return f"So about {excess:.2f} can come from leakage alone."
+    if excess > _NEGLIGIBLE:
+        return f"{_CANNOT_TELL} The reruns vary too much, so ask for more."
+    if result.findings:
+        return "The shuffle may not have reached this leak, so its effect could not be measured."
+    earlier = " It says nothing about what was done to the data files earlier." * bool(
+        result.raw_data
+    )
+    return f"That shows no inflation by the steps that were traced.{earlier}"
+
+
+def _steps_behind(run: Run, place: Place) -> set[Influence]:
+    """All that could have learned from the labels on the way to the scores of a line."""
+    own = [each for each in evaluations_of(run) if each.score.place == place]
+    found = {step for e in own for step in (e.fit, *e.upstream, *e.score.inputs) if len(step.rows)}
+    choices = [
+        each for each in run.choices if each in found or any(s.place == place for s in each.among)
+    ]
+    scores = {score for each in choices for score in each.among}
+    return found | {p.fit for score in scores for p in score.predictions if p.fit}
 
 
 def _gave_up(result: TraceResult, why: str) -> TraceResult:
@@ -150,13 +186,20 @@ def _took_effect(run: Run, original: _Outcome, seed: int) -> bool:
     return bool(inside.all() or is_made_up) and np.array_equal(used.labels[inside], drawn)
 
 
-def _shuffle(run: Run, outcome: _Outcome, seed: int) -> None:
+def _shuffle(run: Run, outcome: _Outcome, seed: int, moments: list[int]) -> None:
     """Every variable or column that holds the outcome gets the same new one, in place."""
+    moments.append(now())
     source = run.sources.of_row(outcome.rows[0])
     drawn, changes = _drawn(outcome, source.size, seed), []
     for value in _variables():
         origin = run.tags.get(value)
-        if origin is None or origin.rows is None or origin.is_summary or not len(origin.rows):
+        is_mutable = is_pandas(value) or isinstance(value, np.ndarray)
+        if (
+            not (origin and is_mutable)
+            or origin.rows is None
+            or origin.is_summary
+            or not len(value)
+        ):
             continue
         own = run.sources.of_row(origin.rows[0])
         where = origin.rows - own.start

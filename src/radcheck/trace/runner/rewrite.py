@@ -104,6 +104,12 @@ def _only_computes(node: ast.stmt) -> bool:
     return bool(parts) and all(isinstance(part, ast.Name) for part in parts)
 
 
+def _is_watched(member: ast.stmt, of: ast.ClassDef) -> bool:
+    """A PyTorch module's `forward` is the model itself, so its steps are not followed."""
+    is_a_module = any(ast.unparse(base).endswith("Module") for base in of.bases)
+    return isinstance(member, ast.FunctionDef) and not (is_a_module and member.name == "forward")
+
+
 def _leaves_early(body: Sequence[ast.stmt]) -> bool:
     return isinstance(body[-1], ast.Continue | ast.Break | ast.Return)
 
@@ -135,9 +141,7 @@ class _Rewriter:
             case ast.FunctionDef():
                 return self._function(node)
             case ast.ClassDef():
-                methods = [
-                    self._function(e) if isinstance(e, ast.FunctionDef) else e for e in node.body
-                ]
+                methods = [self._function(e) if _is_watched(e, node) else e for e in node.body]
                 return _changed(node, body=methods)
             case ast.If() | ast.While() if not _suspends(node.test):
                 picks = not all(map(_only_counts_or_prints, node.body))
@@ -263,7 +267,8 @@ class _Rewriter:
         inner._locals, inner._comparisons = inner._parameters | stored, "operator"
         if isinstance(node, ast.Lambda):
             return _changed(node, body=inner._root("return", node.body)[1])
-        return _changed(node, body=inner.block(node.body))
+        given = [self._function(e) if isinstance(e, ast.Lambda) else e for e in node.args.defaults]
+        return _changed(node, args=_changed(node.args, defaults=given), body=inner.block(node.body))
 
     def _condition(self, test: ast.expr, comparisons: str) -> tuple[int, ast.expr]:
         self._comparisons = comparisons

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
+import fnmatch
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from radcheck.audit.settings.plan import read_toml
 from radcheck.errors import InputError, unknown
-from radcheck.files import relative
-from radcheck.findings import Severity
+from radcheck.files import read_toml, relative
+from radcheck.findings import Severity, listed
+from radcheck.trace.rules import LEAKS
 
-_KEYS = ("study", "baseline", "select", "ignore", "fail-on")
+_KEYS = ("study", "baseline", "select", "ignore", "fail-on", "include")
 
 
 @dataclass(frozen=True)
@@ -19,7 +20,8 @@ class Defaults:
     study: Path | None = None
     fail_on: Severity = Severity.ERROR
     settings: dict[str, Any] = field(default_factory=dict)
-    """These give way to the study file, as it does to the options."""
+    """The audit's. These give way to the study file, as it does to the options."""
+    tracing: dict[str, list[str]] = field(default_factory=dict)
 
 
 def project_defaults(start: Path) -> Defaults:
@@ -46,4 +48,13 @@ def _parsed(table: dict[str, Any], folder: Path) -> Defaults:
             table[key] = relative(folder / str(value))
     if (level := str(table.pop("fail-on", Severity.ERROR))) not in list(Severity):
         raise unknown("severity", level, Severity)
-    return Defaults(table.pop("study", None), Severity(level), table)
+    tracing = {"include": listed(table.pop("include", ()))}
+    for key in ("select", "ignore"):
+        # One list serves both commands, and each takes the rules that are its own.
+        names = listed(table.pop(key, ()))
+        tracing[key] = [
+            name for name in names if name.startswith("leak-") and fnmatch.filter(LEAKS, name)
+        ]
+        if others := [name for name in names if name not in tracing[key]]:
+            table[key] = others
+    return Defaults(table.pop("study", None), Severity(level), table, tracing)

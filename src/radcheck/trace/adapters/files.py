@@ -1,0 +1,178 @@
+"""Saving and loading. What the run wrote comes back with its rows and influences."""
+
+from __future__ import annotations
+
+import io
+import os
+import re
+import time
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from radcheck.trace.adapters.effects import READING_PACKAGES
+from radcheck.trace.record.files import Saved
+from radcheck.trace.record.influences import NONE, Birth, Influences
+from radcheck.trace.record.run import Run
+from radcheck.trace.record.values import Call, Origin, Seen, has_columns, length, safely
+
+_TABLES = "csv|table|fwf|parquet|pickle|excel|feather|ipc|json|stata|dta|sas|spss|sav|hdf"
+WRITES = re.compile(
+    rf"(to|write|sink)_({_TABLES}|text|bytes)|save(z|z_compressed|txt|mat|_model)?|dumps?"
+    r"|write(lines)?|tofile"
+)
+_READS = re.compile(
+    rf"(read|scan)_({_TABLES})|load(s|txt|mat|arff|_model)?|read(lines|_text|_bytes)?|genfromtxt"
+    r"|fromfile|Booster|imread|dcmread|ReadImage"
+)
+_PICKS_OTHER_ROWS = ("sheet_name", "skiprows", "skip_rows", "key", "filters")
+_DEEPEST = 3
+
+
+def note_writing(run: Run, call: Call, decided: Influences) -> None:
+    """`decided` is what made the script save it, as when it keeps its best model."""
+    target = next((each for each in call.operands if _is_a_file(each.value)), None)
+    if call.name == "dumps" and isinstance(call.result, bytes):
+        run.files.written[hash(call.result)] = _saved(run, call.operands[0])
+    if target is None or call.name == "dumps" or (key := _key(target.value, _suffix(call))) is None:
+        return
+    others = [each for each in call.operands if each is not target]
+    if call.name.startswith("savez"):
+        arrays = {f"arr_{n}": each for n, each in enumerate(call.arguments[1:])} | call.keywords
+        saved = Saved(Origin(), {name: _saved(run, each) for name, each in arrays.items()})
+    else:
+        saved = _saved(run, others[0]) if others else Saved(Origin())
+    is_open = not isinstance(target.value, str | Path)
+    adds = (is_open and target.known.state == key) or call.value(None, "mode") == "a"
+    if adds and (earlier := run.files.written.get(key)):
+        saved = Saved(Origin(_everything(earlier) | _everything(saved)))
+    if is_open:
+        run.tags.set(target.value, Origin(state=key))
+    run.files.written[key] = Saved(saved.origin.adding(decided), saved.parts, time.time_ns())
+
+
+def follow(run: Run, call: Call) -> Any:
+    if call.package == "copy" and call.arguments:
+        return restored(run, _saved(run, call.arguments[0]), call.result)
+    if not _READS.fullmatch(call.name):
+        return NotImplemented
+    source = next((e for e in call.operands if _is_a_file(e.value) or type(e.value) is bytes), None)
+    if source is None or (key := _key(source.value)) is None:
+        return NotImplemented
+    files, saved = run.files, run.files.written.get(key)
+    changed = key.stat().st_mtime_ns if isinstance(key, Path) else 0
+    is_fresh = changed > files.began and (files.program_ended or run.has_looked_across_rows)
+    is_replaced = saved and saved.at < min(changed, files.program_ended)
+    if is_replaced or (is_fresh and not saved):
+        what = f"{call.name} reads a file that was written during the run, out of radcheck's sight"
+        advice = (
+            "If another script writes it, trace both: radcheck trace FIRST.py --then SECOND.py."
+        )
+        saved = Saved(Origin(run.unknown(what, advice=advice)))
+    elif not saved and not isinstance(key, Path):
+        saved = Saved(Origin(run.tags.influences(source)))
+    # A model's own `load_model` fills the object that it is called on.
+    value = call.owner.value if call.owner and call.name == "load_model" else call.result
+    if saved:
+        origin = restored(run, saved, value)
+        if origin and value is not call.result:
+            run.tags.set(value, origin)
+        return origin
+    assert isinstance(key, Path)
+    if key.is_file():
+        is_an_image = call.package in READING_PACKAGES and call.package != "pyreadstat"
+        files.raw[key] = not is_an_image
+    how = [call.value(None, name) for name in _PICKS_OTHER_ROWS] + call.arguments[1:]
+    return raw(run, call.result, (key, changed, str([safely(e, "value") or e for e in how])))
+
+
+def raw(run: Run, value: Any, identity: object = None) -> Origin | None:
+    """Data as they were measured. Parts of one length have the same rows, as X and y do."""
+    known = run.files.rows if identity else {}
+
+    def origin_of(table: Any) -> Origin:
+        if (rows := known.get((identity, len_of := length(table)))) is None:
+            rows = known[identity, len_of] = run.sources.new_rows(len_of or 0)
+        run.note_columns(table, origin := Origin(rows=rows))
+        return origin
+
+    for _, part in _parts(value):
+        if length(part) and not run.tags.get(part):
+            run.tags.set(part, origin_of(part))
+    return origin_of(value) if length(value) else None
+
+
+def restored(run: Run, saved: Saved, value: Any) -> Origin | None:
+    origin, size = saved.origin.copy(), length(value)
+    if type(value).__name__ == "NpzFile":
+        return Origin(origin.influences, state=saved)
+    for name, part in _parts(value):
+        inner = saved.parts.get(name, Saved(Origin(origin.influences)))
+        is_worth_it = name in saved.parts or length(part)
+        if is_worth_it and not isinstance(part, str | int | None):
+            run.tags.set(part, restored(run, inner, part) or Origin())
+        elif name in saved.parts:
+            origin.influences |= _everything(inner)
+    if size and (origin.rows is None or (origin.axis == 0 and len(origin.rows) != size)):
+        is_unsure = origin.rows is not None
+        return run.new_source(value, _everything(saved), Birth.LOST if is_unsure else None)
+    if not (has_columns(value) and set(origin.columns) <= set(value.columns)):
+        named = {str(name): each for name, each in origin.columns.items()}
+        is_narrower = has_columns(value) and any(name in value.columns for name in named)
+        origin.influences = origin.influences if is_narrower else origin.everything
+        origin.columns = {
+            n: each for n, each in named.items() if is_narrower and n in value.columns
+        }
+    run.note_columns(value, origin)
+    return origin
+
+
+def _saved(run: Run, seen: Seen, depth: int = _DEEPEST) -> Saved:
+    is_whole = seen.known.fit or hasattr(seen.value, "fit") or hasattr(seen.value, "forward")
+    inside = [] if is_whole or not depth else list(_parts(seen.value))
+    given = seen.parts if seen.parts and len(seen.parts) == len(inside) else None
+    parts = {
+        name: _saved(run, given[at] if given else run.tags.seen(part), depth - 1)
+        for at, (name, part) in enumerate(inside)
+    }
+    return Saved(seen.known.copy(), {n: e for n, e in parts.items() if _says_something(e)})
+
+
+def _says_something(saved: Saved) -> bool:
+    origin = saved.origin
+    return bool(saved.parts or origin.everything or origin.fit or origin.rows is not None)
+
+
+def _everything(saved: Saved) -> Influences:
+    return NONE.union(saved.origin.everything, *map(_everything, saved.parts.values()))
+
+
+def _parts(value: Any) -> Iterator[tuple[object, Any]]:
+    if isinstance(value, dict):
+        yield from value.items()
+    elif isinstance(value, list | tuple):
+        yield from enumerate(value[:1000])
+    elif length(value) is None and isinstance(fields := safely(value, "__dict__"), Mapping):
+        yield from fields.items()
+
+
+def _is_a_file(value: object) -> bool:
+    return isinstance(value, str | os.PathLike | io.IOBase) or hasattr(type(value), "__enter__")
+
+
+def _suffix(call: Call) -> str:
+    """NumPy adds one to a name that lacks it."""
+    adds = call.package == "numpy" and call.name != "savetxt" and call.name.startswith("save")
+    return "" if not adds else ".npy" if call.name == "save" else ".npz"
+
+
+def _key(file: Any, suffix: str = "") -> object:
+    """The path of a file that exists, or what tells a buffer from others."""
+    if isinstance(file, bytes | io.BytesIO | io.StringIO):
+        return hash(file) if isinstance(file, bytes) else ("buffer", id(file))
+    name = file if isinstance(file, str | os.PathLike) else safely(file, "name")
+    if not isinstance(name, str | os.PathLike):
+        return ("buffer", id(file))
+    path = os.fspath(name).removesuffix(suffix) + suffix if name is file else os.fspath(name)
+    # Any text may arrive here, and this function does not raise on one that is too long.
+    return Path(path).resolve() if os.path.exists(path) else None  # noqa: PTH110

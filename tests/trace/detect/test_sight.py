@@ -1,0 +1,225 @@
+"""Nothing passes that was not followed, and no score covers for another."""
+
+import pytest
+
+from support import verdict_on
+
+HOLD_OUT = "\nprint(model.fit(X[train], y[train]).score(X[test], y[test]))"
+VALIDATE = "\nprint(model_selection.cross_val_score(model, X, y))"
+INSTALLED = '''
+import sys
+from pathlib import Path
+(folder := Path("site-packages")).mkdir(exist_ok=True)
+(folder / "vendor.py").write_text("""
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+stored = np.random.default_rng(1).normal(size=(120, 3))
+def scaled(X): return X / X.std(axis=0)
+def scale_in_place(X): X /= X.std(axis=0)
+def describe(X): print(len(X))
+def load(): return stored.copy(), "notes"
+def halves(X): return X[:80], X[80:]
+def best_columns(X): return [0, 1]
+def evaluate(X, y): return LogisticRegression().fit(X, y).score(X, y)
+def fitted(): return LogisticRegression().fit(stored, np.arange(120) % 2)
+""")
+sys.path.insert(0, "site-packages")
+sys.modules.pop("vendor", None)
+import vendor
+'''
+SCREEN = "X = feature_selection.SelectKBest(k=5).fit_transform(X, y)\n"
+
+
+@pytest.mark.parametrize(
+    ("code", "expected"),
+    [
+        ("X = vendor.scaled(X)" + HOLD_OUT, "not assessed"),
+        ("vendor.scale_in_place(X)" + HOLD_OUT, "not assessed"),
+        ("X, _ = vendor.load()" + HOLD_OUT, "not assessed"),
+        ("X = vendor.stored" + HOLD_OUT, "not assessed"),
+        ("from vendor import stored as X" + HOLD_OUT, "not assessed"),
+        ("X = X[:, vendor.best_columns(X)]" + HOLD_OUT, "not assessed"),
+        ("a, b = vendor.halves(X)\nprint(model.fit(a, y[:80]).score(b, y[80:]))", "not assessed"),
+        ("print(vendor.evaluate(X, y))" + HOLD_OUT, "not assessed"),
+        ("print(vendor.fitted().score(X[:, :3], y))" + HOLD_OUT, "not assessed"),
+        ("from scipy.ndimage import gaussian_filter as f\nX = f(X, 1)" + HOLD_OUT, "not assessed"),
+        ("X = np.fft.fft(X, axis=0).real" + HOLD_OUT, "not assessed"),
+        ("X = np.fft.fft(X, axis=1).real" + HOLD_OUT, "passed"),
+        ("vendor.describe(X); unused = vendor.scaled(X)" + HOLD_OUT, "passed"),
+        ("print(model.fit(vendor.scaled(X[:80]), y[:80]).score(X[80:], y[80:]))", "passed"),
+        ("X = vendor.scaled(X)  # radcheck: ignore[unknown] Fixed units." + HOLD_OUT, "passed"),
+        ("X = vendor.scaled(X)  # radcheck: ignore[unknown]" + HOLD_OUT, "not assessed"),
+    ],
+    ids=range(16),
+)
+def test_a_step_that_is_out_of_sight(write, code, expected):
+    assert verdict_on(INSTALLED + code, write) == expected
+
+
+@pytest.mark.parametrize(
+    "trip",
+    [
+        "pd.DataFrame(X).to_csv('a.csv', index=False); X = pd.read_csv('a.csv').to_numpy()",
+        "pd.DataFrame(X).add_prefix('x').to_parquet('a.pq'); X = pd.read_parquet('a.pq').values",
+        "np.save('a', X); X = np.load('a.npy')",
+        "np.savez('a', X=X, y=y); X = np.load('a.npz')['X']",
+        "np.savetxt('a.txt', X); X = np.loadtxt('a.txt')",
+        "import joblib; joblib.dump({'X': X, 'n': 1}, 'a.gz'); X = joblib.load('a.gz')['X']",
+        "import pickle\nwith open('a.pkl', 'wb') as f: pickle.dump((X, y), f)\n"
+        "with open('a.pkl', 'rb') as f: X, y = pickle.load(f)",
+        "import pickle; X = pickle.loads(pickle.dumps(X))",
+        "import copy; X = copy.deepcopy([X])[0]",
+    ],
+    ids=range(9),
+)
+def test_rows_and_steps_come_back_from_a_file(write, trip):
+    assert verdict_on(SCREEN + trip + VALIDATE, write) == "leak-selection"
+    assert verdict_on(trip + VALIDATE, write) == "passed"
+
+
+@pytest.mark.parametrize(
+    ("code", "expected"),
+    [
+        (
+            "import joblib; joblib.dump(model.fit(X, y), 'm')\n"
+            "print(joblib.load('m').score(X[test], y[test]))",
+            "leak-overlap",
+        ),
+        (
+            "import joblib; joblib.dump(preprocessing.StandardScaler().fit(X), 's')\n"
+            "X = joblib.load('s').transform(X)" + HOLD_OUT,
+            "leak-preprocessing",
+        ),
+        (
+            "import json; best = np.argsort(X.std(axis=0))[:3].tolist()\n"
+            "with open('a.json', 'w') as f: json.dump({'kept': best}, f)\n"
+            "X = X[:, json.load(open('a.json'))['kept']]" + HOLD_OUT,
+            "leak-selection",
+        ),
+        (
+            SCREEN + "import csv\nwith open('a.csv', 'w') as f: csv.writer(f).writerows(X)\n"
+            "X = np.loadtxt('a.csv', delimiter=',')" + HOLD_OUT,
+            "not assessed",
+        ),
+    ],
+    ids=range(4),
+)
+def test_other_things_that_are_saved(write, code, expected):
+    assert verdict_on(code, write) == expected
+
+
+def test_a_step_that_was_fitted_before_the_trace_is_unknown(write):
+    import joblib
+    from sklearn.preprocessing import StandardScaler
+
+    joblib.dump(StandardScaler().fit([[0] * 30, [1] * 30]), write("", "scaler"))
+    code = "import joblib; X = joblib.load('scaler').transform(X)" + HOLD_OUT
+    assert verdict_on(code, write) == "not assessed"
+
+
+SEARCH = "search = model_selection.GridSearchCV(model, {'C': [0.1, 1]})\n"
+BEST = "\nprint(search.fit(X, y).best_score_)"
+KNN = "from sklearn.neighbors import KNeighborsClassifier as Knn\n"
+
+
+@pytest.mark.parametrize(
+    ("code", "expected"),
+    [
+        (SEARCH + "print(model_selection.cross_val_score(search, X, y))" + BEST, "passed"),
+        (
+            SEARCH
+            + "print(model_selection.cross_val_score(search, rng.normal(size=X.shape), y))"
+            + BEST,
+            "leak-tuning",
+        ),
+        (
+            KNN + SEARCH + "print(search.fit(X[:80], y[:80]).best_score_)\n"
+            "print(Knn().fit(X[:80], y[:80]).score(X[80:], y[80:]))",
+            "leak-tuning",
+        ),
+        (KNN + "print(Knn().fit(X, y).score(X, y))" + VALIDATE, "leak-overlap"),
+        (VALIDATE + "\nprint(model.fit(X, y).score(X, y))", "passed"),
+    ],
+    ids=range(5),
+)
+def test_one_score_does_not_cover_for_another(write, code, expected):
+    assert verdict_on(code, write) == expected
+
+
+SCORES = KNN + "s = {k: Knn(k).fit(X[:80], y[:80]).score(X[80:], y[80:]) for k in (1, 3, 5)}\n"
+
+
+@pytest.mark.parametrize(
+    "best",
+    [
+        "max(s.values())",
+        "s[max(s, key=s.get)]",
+        "np.max(list(s.values()))",
+        "np.array([*s.values()]).max()",
+        "np.fromiter(s.values(), float).max()",
+        "pd.Series(s).max()",
+        "pd.DataFrame({'k': list(s), 'auc': list(s.values())}).auc.max()",
+        "pd.DataFrame(s.items(), columns=['k', 'auc'])['auc'].nlargest(1)",
+        "pd.DataFrame([{'auc': v} for v in s.values()]).sort_values('auc').iloc[-1]",
+        "sorted(s.values())[-1]",
+        "np.sort(list(s.values()))[-1]",
+        "max((v, k) for k, v in s.items())",
+        "max(set(s.values()))",
+        "max(__import__('collections').deque(s.values()))",
+        "__import__('heapq').nlargest(1, s.values())",
+        "__import__('collections').Counter(s).most_common(1)",
+        "__import__('functools').reduce(max, s.values())",
+    ],
+)
+def test_a_maximum_is_a_choice_in_any_container(write, best):
+    assert verdict_on(f"{SCORES}print({best})", write) == "leak-test-reuse"
+
+
+def test_a_maximum_in_a_filled_array_is_a_choice(write):
+    code = KNN + "s = np.zeros((2, 2))\nfor i, j in np.ndindex(2, 2):\n"
+    code += "    s[i, j] = Knn(1 + i, p=1 + j).fit(X[:80], y[:80]).score(X[80:], y[80:])\n"
+    assert verdict_on(code + "print(s.max())", write) == "leak-test-reuse"
+    assert verdict_on(code + "print(f'{s} at best {s.max()}')", write) == "passed"
+
+
+@pytest.mark.parametrize(
+    ("read", "expected"),
+    [
+        ("true[cuts > 0.5][-1]", "passed"),
+        ("true[np.argmin(abs(cuts - 0.5))]", "passed"),
+        ("np.mean((risk >= cuts[true >= 0.9][0]) == y[test])", "leak-threshold"),
+    ],
+)
+def test_only_a_cut_off_that_depends_on_the_curve_is_a_choice(write, read, expected):
+    code = "risk = model.fit(X[train], y[train]).predict_proba(X[test])[:, 1]\n"
+    code += f"false, true, cuts = metrics.roc_curve(y[test], risk)\nprint({read})"
+    assert verdict_on(code, write) == expected
+
+
+def test_a_setting_that_is_typed_from_a_curve(write):
+    code = KNN + "s = [Knn(k).fit(X[:80], y[:80]).score(X[80:], y[80:]) for k in range(1, 9)]\n"
+    code += "print(s, Knn(K).fit(X[:80], y[:80]).score(X[80:], y[80:]))"
+    found = {
+        verdict_on(code.replace("K)", f"{k})").replace("print(s,", "print(s)\nprint("), write)
+        for k in range(1, 9)
+    }
+    assert found == {"passed", "leak-test-reuse?"}
+
+
+def test_a_screen_by_cox_models_is_selection(write):
+    code = """
+        from lifelines import CoxPHFitter
+        from lifelines.utils import concordance_index
+        data = pd.DataFrame(X[:, :4], columns=list("abcd")).assign(e=y, t=rng.random(120))
+        p = {c: CoxPHFitter().fit(data[[c, "t", "e"]], "t", "e").summary.p[c] for c in "abcd"}
+        data = data[[min(p, key=p.get), "t", "e"]]
+        risk = CoxPHFitter().fit(data[:80], "t", "e").predict_partial_hazard(data[80:])
+        print(concordance_index(data.t[80:], -risk, data.e[80:]))"""
+    assert verdict_on(code, write) == "leak-selection"
+
+
+@pytest.mark.parametrize(("used", "expected"), [("a", "passed"), ("b", "leak-preprocessing")])
+def test_filling_in_place_touches_only_the_columns_with_missing_values(write, used, expected):
+    code = "data = pd.DataFrame({'a': X[:, 0], 'b': np.where(y, X[:, 1], np.nan)})\n"
+    code += f"data.fillna(data.b.median(), inplace=True); X = data[[{used!r}]]"
+    assert verdict_on(code + VALIDATE, write) == expected
