@@ -1,33 +1,68 @@
-"""Trace each script of a folder that has a truth.json, and count by kind.
+"""Trace other people's scripts, and compare the findings with labels that were given beforehand.
 
-Usage: python benchmarks/trace_accuracy.py FOLDER...
+Usage: python benchmarks/trace_accuracy.py FOLDER
+
+FOLDER has a folder for each script, with its run.py and its data. FOLDER/labels.json gives each
+folder's leaks and any options: {"name": {"leaks": ["leak-group"], "args": ["--id", "patient"]}}.
+The scripts really run, so read them first.
 """
 
 import json
+import os
+import subprocess
 import sys
-from collections import defaultdict
+import time
+from collections import Counter
 from pathlib import Path
+from statistics import median
 
-from timing import row, table
+from timing import RADCHECK, row, table
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from support import trace_here
+# A setting that is tuned on one test set is both.
+ALIKE = {"leak-tuning", "leak-test-reuse"}
+ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MPLBACKEND": "agg"}
 
 
-def main(folders):
-    by_kind = defaultdict(list)
-    for folder in map(Path, folders):
-        for name, truth in json.loads((folder / "truth.json").read_text())["scripts"].items():
-            result, _ = trace_here(folder / name)
-            severities = {each.severity for each in result.findings}
-            outcome = next((each for each in ("error", "warning") if each in severities), None)
-            outcome = outcome or ("quiet" if result.passed else "not assessed")
-            by_kind[truth.get("rule") or truth.get("kind") or "honest"].append(outcome)
-    outcomes = ("error", "warning", "quiet", "not assessed")
-    table("Kind", "Scripts", *map(str.capitalize, outcomes))
-    for kind, found in sorted(by_kind.items()):
-        row(kind, len(found), *map(found.count, outcomes))
+def timed(folder, *command):
+    start = time.perf_counter()
+    done = subprocess.run(command, cwd=folder, env=os.environ | ONE_THREAD, capture_output=True)
+    return done, time.perf_counter() - start
+
+
+def outcome(leaks, report, status):
+    flagged = {
+        f["rule"]: f["severity"] for f in report["findings"][::-1] if f["severity"] != "note"
+    }
+    if not leaks:
+        if "error" in flagged.values():
+            return "Honest: an error"
+        return "Honest: " + (
+            "not assessed" if status == 2 else "a warning" if flagged else "passed"
+        )
+    if leaks & (set(flagged) | (ALIKE if ALIKE & set(flagged) else set())):
+        return "Leaks: found"
+    if flagged:
+        return "Leaks: flagged under another rule"
+    return "Leaks: " + ("passed" if leaks & set(report["passed"]) else "not assessed")
+
+
+def main(root):
+    counts, ratios = Counter(), {}
+    for name, label in json.loads((root / "labels.json").read_text()).items():
+        _, plain = timed(root / name, sys.executable, "run.py")
+        options = ("--format", "json", *(label.get("args") or ()))
+        done, traced = timed(root / name, RADCHECK, "trace", "run.py", *options)
+        report = json.loads(done.stdout)
+        counts[found := outcome(set(label["leaks"]), report, done.returncode)] += 1
+        counts["Internal failures"] += b"radcheck itself failed" in done.stdout
+        ratios |= {name: traced / plain} if plain > 1 else {}
+        print(f"{name}: {found}; {plain:.1f} s, traced {traced:.1f} s", file=sys.stderr)
+    table("Outcome", "Scripts")
+    for each in sorted(counts.items()):
+        row(*each)
+    table("Scripts over 1 s", "Median overhead", "Worst")
+    row(len(ratios), median(ratios.values()), max(ratios.values()))
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main(Path(sys.argv[1]))

@@ -84,7 +84,7 @@ def as_call(run: Run, site: Site, operands: list[Seen], notes: list[Any], result
     callee, owner = function.value, function.owner
     if owner is None and isinstance(callee, MethodType | BuiltinMethodType):
         owner = run.tags.seen(callee.__self__)
-    if owner:
+    if owner and is_pandas(owner.value):
         owner.before = function.before
     if owner and isinstance(owner.value, ModuleType | type):
         owner = None
@@ -100,6 +100,8 @@ def as_call(run: Run, site: Site, operands: list[Seen], notes: list[Any], result
     owner = owner or (function if function.origin else None)
     call = Call(site.place, str(name), str(module), result, arguments, keywords, owner, notes)
     call.function, call.package = callee, package_of(callee)
+    if isinstance(function.before, int):
+        call.scores_before = function.before
     return call
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import traceback
 from typing import Any
 
 import numpy as np
@@ -22,7 +21,6 @@ from radcheck.trace.record.influences import (
     Kind,
     Place,
     Prediction,
-    Rows,
     Score,
     Statistic,
     only,
@@ -58,6 +56,7 @@ _WATCHED = ("eval_set", "evals", "valid_sets", "eval_X", "validation_data")
 _OWN_MODELS = {"cox": 2, "cause_specific_cox": 2, "fine_gray": 2, "odds_ratios": 0}
 _SCORES_OF_TRAINING = {"concordance_index_", "rsquared", "rsquared_adj", "prsquared"}
 _FITTED_VALUES = {"fittedvalues", "resid", "resid_response"}
+_HISTORY = re.compile(r"(get_)?(evals_result|best_score)_?")
 _SETTINGS = re.compile(r"best_(params|estimator|index|iteration)_?|(alpha|C|l1_ratio)_")
 
 
@@ -92,7 +91,7 @@ def follow(run: Run, call: Call) -> Any:
     if owner is None or (not hasattr(owner.value, "fit") and not owner.known.fit):
         is_a_model = hasattr(type(call.result), "fit") and not run.tags.get(call.result)
         return _constructed(run, call) if is_a_model else NotImplemented
-    if _is_called_by_a_library():
+    if metrics.is_called_by_a_library():
         return None
     if name == "fit_resample":
         return _resampled(run, call, owner)
@@ -156,6 +155,8 @@ def learned(run: Run, place: Place, model: Origin, name: str, value: Any) -> Ori
             if is_score
             else origin
         )
+    if fit.watched and not fit.search and _HISTORY.fullmatch(name):
+        return _history(run, place, fit.watched)
     if fit.choice and fit.search and name in ("best_score_", "cv_results_"):
         return Origin(_score_of_search(run, place, fit, fit.choice, name, value))
     influences = model.influences | fit.inputs
@@ -165,12 +166,6 @@ def learned(run: Run, place: Place, model: Origin, name: str, value: Any) -> Ori
         return Origin(model.influences, fit=fit)
     seen = run.statistic(fit.place, fit.what, fit.rows, is_learned=True)
     return run.summary(value, influences | {seen})
-
-
-def _is_called_by_a_library() -> bool:
-    """Inside a pipeline or a search, the script's own steps get rows that were not followed."""
-    modules = (str(frame.f_globals.get("__name__")) for frame, _ in traceback.walk_stack(None))
-    return any(name.startswith(("sklearn.", "imblearn.")) for name in modules)
 
 
 def _constructed(run: Run, call: Call) -> Origin | None:
@@ -264,33 +259,39 @@ def _fit(
     fit.outcome = formula.partition("~")[0].strip() if formula else None
     if labels and dimensions(labels.value) == 1 and len(labels.value) == len(rows):
         fit.outcome, fit.labels = getattr(labels.value, "name", None), as_array(labels.value).copy()
-    if len(watched := _early_stopping_rows(run, call, model)):
-        run.choices.append(
-            choice := Choice(call.place, "early stopping", watched, rule="leak-tuning")
-        )
-        fit.inputs |= {choice}
+    given_options = {name.rpartition("__")[2]: each for name, each in call.keywords.items()}
+    if watched := _watched(run, call, given_options):
+        last = model.steps[-1][1] if hasattr(model, "steps") else model
+        if _stops_early(last, given_options):
+            choice = Choice(call.place, "early stopping", watched.rows, rule="leak-tuning")
+            run.choices.append(choice)
+            fit.inputs |= {choice}
+        fit.watched = Prediction(call.place, fit.what, watched.rows, fit, watched.known.everything)
+        if history := call.get(None, "evals_result"):
+            run.tags.set(history.value, _history(run, call.place, fit.watched))
     return fit
 
 
-def _early_stopping_rows(run: Run, call: Call, model: Any) -> Rows:
-    """Those that decided how many rounds the model keeps."""
-    given = {name.rpartition("__")[2]: each for name, each in call.keywords.items()}
+def _watched(run: Run, call: Call, given: dict[str, Seen]) -> Seen | None:
+    """The table on which a model is scored after each round."""
     sets = next((given[name] for name in _WATCHED if name in given), None)
     if sets is None and call.name == "train":
         sets = next((each for each in call.arguments[2:] if isinstance(each.value, list)), None)
-    last = model.steps[-1][1] if hasattr(model, "steps") else model
-    if sets is None or not _stops_early(last, given):
-        return NO_ROWS
 
-    def tables(seen: Seen) -> list[Rows]:
+    def tables(seen: Seen) -> list[Seen]:
         if len(seen.rows) or not isinstance(seen.value, list | tuple):
-            return [seen.rows] * bool(len(seen.rows))
+            return [seen] * bool(len(seen.rows))
         parts = run.tags.elements(seen)
         is_a_pair = isinstance(seen.value, tuple) and seen is not given.get("eval_X")
-        return [rows for part in (parts[:1] if is_a_pair else parts) for rows in tables(part)]
+        return [table for part in (parts[:1] if is_a_pair else parts) for table in tables(part)]
 
-    # XGBoost and CatBoost watch only the last set, and people list the training rows first.
-    return (tables(sets) or [NO_ROWS])[-1]
+    # XGBoost and CatBoost stop by the last set, and people list the training rows first.
+    return next(reversed(tables(sets) if sets else []), None)
+
+
+def _history(run: Run, place: Place, watched: Prediction) -> Origin:
+    predicted = Origin(frozenset([watched]), watched.rows)
+    return Origin(metrics.record(run, place, "the training log", predicted, None, is_plain=False))
 
 
 def _stops_early(model: Any, given: dict[str, Seen]) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import sys
+import traceback
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
@@ -53,10 +54,10 @@ _POINTS_AT = {"argmax", "argmin", "nanargmax", "nanargmin", "idxmax", "idxmin"}
 _SORTS = {"sorted", "sort", "argsort", "sort_values", "nlargest", "nsmallest"}
 _TAKES_THE_TOP = {"nlargest", "nsmallest", "most_common", "heappop"}
 _OPTIMISES = re.compile(
-    r"\w*minimi[sz]e\w*|optimize|fmin\w*|brute|differential_evolution|dual_annealing"
+    r"\w*(minim|maxim|optim)i[sz]e\w*|fmin\w*|brute|differential_evolution|dual_annealing"
 )
 _CURVES = {"roc_curve", "precision_recall_curve", "det_curve"}
-_COMPARES = {"Eq", "NotEq", "Sub"}
+_COMPARES = {"Eq", "NotEq", "Sub", "eq", "ne", "equal", "subtract", "sub"}
 _DESCRIBES = {"crosstab", "pearsonr", "spearmanr", "corrcoef", "kendalltau", "somersd"}
 
 
@@ -74,6 +75,8 @@ def follow(run: Run, call: Call) -> Any:
         return _picked(run, call)
     if not is_a_metric(call) or (call.owner and call.owner.origin):
         return NotImplemented
+    if is_called_by_a_library():
+        return None
     for each in call.operands:
         if isinstance(each.value, list) and each.value:
             run.table(each)
@@ -95,6 +98,12 @@ def follow(run: Run, call: Call) -> Any:
         if length(part) or isinstance(part, float):
             run.tags.set(part, run.summary(part, NONE if part is thresholds else influences))
     return Origin() if thresholds is not None else run.summary(call.result, influences)
+
+
+def is_called_by_a_library() -> bool:
+    """Inside a pipeline or a search, the script's own steps get rows that were not followed."""
+    modules = (str(frame.f_globals.get("__name__")) for frame, _ in traceback.walk_stack(None))
+    return any(name.startswith(("sklearn.", "imblearn.")) for name in modules)
 
 
 def _of_unknown_rows(run: Run, call: Call) -> Any:
@@ -165,11 +174,11 @@ def compare(call: Call, aligned: list[Seen], result: Origin) -> dict[Seen, Origi
     """Note in `result` that predictions have met outcomes. Returns those that were hand-made."""
     result.is_compared = any(each.known.is_compared for each in aligned)
     result.is_sliced = any(each.known.is_sliced for each in aligned)
-    if (
-        len(aligned) < 2
-        or dimensions(call.result) != 1
-        or not any(e.known.everything for e in aligned)
-    ):
+    if len(aligned) < 2 or not any(e.known.everything for e in aligned):
+        return {}
+    if dimensions(call.result) != 1:  # A network's output is often a column, or one for each class.
+        kinds = {bool(only(Prediction, each.known.influences)) for each in aligned}
+        result.is_compared |= call.name in _COMPARES and kinds == {True, False}
         return {}
     # A step of an iterative fit, on a vector of weights that began as zeros, predicts nothing.
     is_a_step = any(each.known.is_summary for each in aligned)
@@ -231,6 +240,17 @@ def optimised(run: Run, call: Call, returned: Influences) -> Influences:
     if len({each.fit for score in scores for each in score.predictions}) > 1:
         choice.rule = "leak-tuning"
     return frozenset([choice])
+
+
+def weighed_unseen(run: Run, call: Call, scores: list[Score]) -> Influences:
+    """Code out of sight that asked for several scores may have picked by them, as a tuner does.
+
+    Unless its name says so, that matters only if a later model uses what it returns.
+    """
+    among = frozenset(each for each in scores if each.predictions)
+    if len(among) < 2 or (named := optimised(run, call, among)):
+        return NONE if len(among) < 2 else named | among
+    return frozenset([Choice(call.place, call.name, _rows_of(among), among, "leak-tuning")])
 
 
 def _study(run: Run, call: Call, study: Seen) -> None:

@@ -9,9 +9,17 @@ from typing import Any
 
 import numpy as np
 
-from radcheck.trace.adapters import files
+from radcheck.trace.adapters import files, metrics
 from radcheck.trace.adapters.effects import FOLLOWED_PACKAGES, READING_PACKAGES, REPORTING_PACKAGES
-from radcheck.trace.record.influences import NO_ROWS, Influences, Prediction, Score, distinct, only
+from radcheck.trace.record.influences import (
+    NO_ROWS,
+    NONE,
+    Influences,
+    Prediction,
+    Score,
+    distinct,
+    only,
+)
 from radcheck.trace.record.row_hashes import checksum
 from radcheck.trace.record.run import Run
 from radcheck.trace.record.values import CONTAINERS, Call, Origin, Seen, dimensions, length
@@ -54,8 +62,13 @@ def unfollowed(run: Run, call: Call, unseen: Influences) -> Origin | None:
     data, given = list(_data_in(run, call)), run.tags.influences(*call.operands)
     given = given.union(*(each.everything for each in call.returned))
     for each in data:
-        if each.before is not None and each.before != checksum(each.value):
+        if isinstance(each.before, int) and each.before != checksum(each.value):
             each.known.influences |= unseen
+    given |= metrics.weighed_unseen(run, call, run.scores[call.scores_before :])
+    if call.owner and not length(call.owner.value) and (data or given):
+        # An object may keep what it was given.
+        kept = run.tags.get(call.owner.value) or Origin()
+        run.tags.set(call.owner.value, kept.adding(given | (unseen if data else NONE)))
     if _may_be_a_score(run, call, data, given):
         run.scores.append(score := Score(call.place, call.name, NO_ROWS, (), unseen, False))
         given |= {score}

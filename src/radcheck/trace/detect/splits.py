@@ -83,10 +83,8 @@ def _if_never_tested(each: Evaluation, tested: set[Fit], weighed: set[Score]) ->
     if each.fit in tested or not (each.score.is_plain and each.score.is_shown):
         return None
     alike = [fit for fit in tested if fit.family == each.fit.family]
-    if any(
-        fit.is_a_search or each.fit.is_a_search or fit.settings == each.fit.settings
-        for fit in alike
-    ):
+    is_tuned = each.fit.is_a_search or any(e.is_a_search and not e.is_in_a_search for e in alike)
+    if any(is_tuned or fit.settings == each.fit.settings for fit in alike):
         return None
     return Severity.WARNING if alike or each.score in weighed else Severity.ERROR
 
@@ -121,9 +119,9 @@ def _twins(held_out: list[Evaluation]) -> Iterator[Sighting]:
         if train is None or test is None or len(test) != len(rows):
             continue
         test = test if rows is each.rows else test[np.isin(rows, each.rows)]
-        if (
-            (count := int(np.isin(test, train).sum())) >= _FEWEST_TWINS and count < len(test)
-        ) or count == len(test) > _FEWEST_TWINS:
+        twins = test[np.isin(test, train)]
+        # Blank or padded rows are all one row, and are no patient's copies.
+        if len(np.unique(twins)) >= _FEWEST_TWINS and (count := len(twins)):
             message = (
                 f"{count} of the {len(test)} rows behind {named(each.score, each.fit.place)} "
                 "equal a training row, in measurements too fine to be equal by chance."

@@ -121,6 +121,8 @@ class Fit(Influence):
     search: list[Prediction] = field(default_factory=list)
     """The folds on which it chose its own settings."""
     search_metric: str = ""
+    watched: Prediction | None = None
+    """What it predicted for an evaluation set while it was being fitted."""
     choice: Choice | None = None
 
 

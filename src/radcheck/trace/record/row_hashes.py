@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import sys
 from typing import Any
 
@@ -21,9 +22,10 @@ from radcheck.trace.record.values import (
     length,
 )
 
-_SAMPLE, _MOST_COLUMNS, _FEWEST_ROWS = 200, 12, 20
+_SAMPLE, _MOST_COLUMNS, _FEWEST_ROWS = 200, 24, 20
 # Two patients are not equal in so many columns that each have this share of distinct values.
 _FINE_ENOUGH = ((3, 0.7), (2, 0.95))
+_MANY_VALUES, _TWINS_BY_CHANCE = 15, 0.1
 
 
 def match_rows(run: Run, result: Any, source: Any, origin: Origin) -> Rows:
@@ -64,7 +66,15 @@ def fingerprints(table: Any) -> NDArray[np.uint64] | None:
     sample = np.sort(values[np.unique(hashes[:_SAMPLE], return_index=True)[1]], axis=0)
     varied = ((np.diff(sample, axis=0) > 0).sum(axis=0) + 1) / max(len(sample), 1)
     is_fine = any((varied >= share).sum() >= columns for columns, share in _FINE_ENOUGH)
+    if not is_fine and (chance := _chance_of_twins(sample)) * len(sample) ** 2 < _TWINS_BY_CHANCE:
+        is_fine = chance * len(np.unique(hashes)) ** 2 < _TWINS_BY_CHANCE
     return hashes if is_fine and len(sample) >= _FEWEST_ROWS else None
+
+
+def _chance_of_twins(sample: NDArray[np.float64]) -> float:
+    """That two patients agree in every column with many values, were those independent."""
+    counts = (np.unique(column, return_counts=True)[1] for column in sample.T)
+    return math.prod(((e / e.sum()) ** 2).sum() for e in counts if len(e) >= _MANY_VALUES)
 
 
 def checksum(table: Any) -> int | None:

@@ -117,6 +117,8 @@ class Call:
     notes: list[Any] = field(default_factory=list)
     """The origins of what its callbacks returned, and what patches saw while it ran."""
     function: Any = None
+    scores_before: int = sys.maxsize
+    """How many the run had when a call out of sight began."""
     package: str = "builtins"
     """That defines the function. `module` is that of a method's object, which may be a subclass."""
 

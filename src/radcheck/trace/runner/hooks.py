@@ -168,6 +168,7 @@ class Hooks(ExitStack):
         elif package == "pandas":
             self.stack[-1].before = pandas_tables.gaps_before(function)
         elif unknown_calls.is_foreign(package) and not is_rewritten(function):
+            self.stack[-1].before = len(self.run.scores)
             self._foreign_call = min(self._foreign_call, len(self.stack))
 
     def done(self, number: int, mark: int, value: T) -> T:
