@@ -182,6 +182,14 @@ def test_reruns_measure_inflation_and_find_none_in_honest_work(write):
     assert "no inflation" in rerun(LEAKS["leak-selection"].repair).reruns
 
 
+def test_reruns_say_when_they_cannot_tell(write):
+    screen = "from concurrent.futures import ThreadPoolExecutor as Pool\n"
+    screen += "X = Pool().submit(feature_selection.SelectKBest(k=5).fit_transform, X, y).result()\n"
+    result = trace(write(f"{EXAMPLE_SETUP}\n{screen}{HOLD_OUT}", "a.py"), reruns=5)
+    assert result.reruns is None
+    assert "cannot tell" in result.not_assessed[-1].reason
+
+
 def scaled(X):
     return X / X.std(axis=0)
 

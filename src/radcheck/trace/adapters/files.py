@@ -83,7 +83,10 @@ def follow(run: Run, call: Call) -> Any:
         is_an_image = call.package in READING_PACKAGES and call.package != "pyreadstat"
         files.raw[key] = not is_an_image
     how = [call.value(None, name) for name in _PICKS_OTHER_ROWS] + call.arguments[1:]
-    return raw(run, call.result, (key, changed, str([safely(e, "value") or e for e in how])))
+    identity = key, changed, str([safely(each, "value") or each for each in how])
+    if type(call.result).__name__ == "NpzFile":
+        return Origin(state=identity)
+    return raw(run, call.result, identity)
 
 
 def raw(run: Run, value: Any, identity: object = None) -> Origin | None:
@@ -100,6 +103,13 @@ def raw(run: Run, value: Any, identity: object = None) -> Origin | None:
         if length(part) and not run.tags.get(part):
             run.tags.set(part, origin_of(part))
     return origin_of(value) if length(value) else None
+
+
+def from_archive(run: Run, archive: Origin, name: object, value: Any) -> Origin | None:
+    """An array of an .npz file, which NumPy reads only when it is asked for."""
+    if isinstance(saved := archive.state, Saved):
+        return restored(run, saved.parts.get(name, Saved(archive)), value)
+    return raw(run, value, archive.state)
 
 
 def restored(run: Run, saved: Saved, value: Any) -> Origin | None:

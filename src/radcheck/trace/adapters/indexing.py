@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from radcheck.trace.adapters import estimators, files, metrics, numpy_arrays, stacking
-from radcheck.trace.record.files import Saved
 from radcheck.trace.record.influences import (
     NONE,
     Birth,
@@ -49,8 +48,8 @@ def take_item(run: Run, place: Place, target: Seen, key: Seen, value: Any) -> Or
             run, Call(place, name, "numpy", value, [key], package="numpy")
         )
         return joined
-    if isinstance(origin.state, Saved):
-        return files.restored(run, origin.state.parts.get(key.value, Saved(origin)), value)
+    if type(target.value).__name__ == "NpzFile" and origin.state:
+        return files.from_archive(run, origin, key.value, value)
     if origin.fit:
         return estimators.learned(run, place, origin, "", value)
     if origin.grouping:

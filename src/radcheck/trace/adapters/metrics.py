@@ -133,14 +133,14 @@ def record(
     rows, influences = NO_ROWS if predicted.rows is None else predicted.rows, predicted.everything
     predictions = tuple(only(Prediction, influences))
     applied = influences.difference(predictions)
-    if predictions and (predictions[-1].is_of_training or has_copies(rows)):
-        # Another bootstrap sample or training batch adds nothing, and thousands would fill memory.
-        for earlier in reversed(run.scores[-20:]):
-            if earlier.predictions == predictions and earlier.place == place:
-                return frozenset([earlier])
+    # Another bootstrap sample or training batch adds nothing, and thousands would fill memory.
+    repeats = predictions and (predictions[-1].is_of_training or has_copies(rows))
+    if repeats and (earlier := run.latest_scores.get((place, metric, predictions))):
+        return frozenset([earlier])
     number = float(value) if isinstance(value, float | np.floating) else None
     score = Score(place, metric, rows, predictions, applied, is_plain, value=number)
     run.scores.append(score)
+    run.latest_scores[place, metric, predictions] = score
     run.on_score()
     return frozenset([score])
 

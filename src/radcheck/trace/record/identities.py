@@ -33,9 +33,10 @@ class Column:
         if self.rows is not None:
             where = positions(rows, self.rows)
         else:
-            source = sources.of_row(rows.max())
-            fits = source.size == len(self.values) and rows.min() >= source.start
-            where = rows - source.start if fits else np.full(len(rows), -1)
+            where = np.full(len(rows), -1)
+            for start in (e.start for e in sources.of(rows) if e.size == len(self.values)):
+                is_inside = (rows >= start) & (rows < start + len(self.values))
+                where[is_inside] = rows[is_inside] - start
         return where >= 0, self.values[where[where >= 0]]
 
 

@@ -33,7 +33,7 @@ from radcheck.trace.record.influences import (
     of_kind,
     only,
 )
-from radcheck.trace.record.values import Origin, Seen, Tags, has_columns, length
+from radcheck.trace.record.values import Origin, Seen, Tags, dimensions, has_columns, length
 
 # Fewer distinct rows than this, used over and over, are categories such as sites.
 FEWEST_PATIENTS = 10
@@ -54,6 +54,7 @@ class Run:
         self.tags, self.sources = Tags(), Sources()
         self.facts, self.files = Facts(id, time, subject_pattern), Files()
         self.scores: list[Score] = []
+        self.latest_scores: dict[object, Score] = {}
         self.choices: list[Choice] = []
         self.comments: dict[Place, str] = {}
         """Those in the script that are addressed to radcheck."""
@@ -161,11 +162,11 @@ class Run:
             # Columns, one after another.
             return elements[0].known.copy(influences=influences, axis=1, columns={})
         if influences and not own.is_lost and length(table):
-            return self.summary(table, self.merged(influences), self._birth_of(own, elements))
+            return self._from_records(table, own, elements) or self.summary(table, influences)
         return self.new_source(table, influences, Birth.LOST if own.is_lost else None)
 
-    def _birth_of(self, container: Origin, records: list[Seen]) -> Birth:
-        """Raw if each record comes from rows of its own, as features do from one image each."""
+    def _from_records(self, table: Any, container: Origin, records: list[Seen]) -> Origin | None:
+        """New data, if each record comes from rows of its own, as features do from one image."""
         each = [self.tags.influences(record) for record in records]
         uses = Counter(step for influences in each for step in influences)
         shared = container.influences.union(step for step, count in uses.items() if count > 1)
@@ -173,5 +174,9 @@ class Run:
         seen = [distinct(np.concatenate([NO_ROWS, *rows])) for rows in own]
         is_modelled = any(isinstance(step, Score | Prediction) for step in uses)
         if is_modelled or has_copies(np.concatenate([NO_ROWS, *seen])):
-            return Birth.LOST
-        return birth_after(shared)
+            return None
+        # They are kept in case it is a table of group means, which is looked up and not scored.
+        statistics = self.merged(frozenset(of_kind(frozenset(uses), Kind.VALUE)))
+        origin = self.summary(table, shared | statistics, birth_after(shared))
+        origin.is_summary = dimensions(table) < 2 or sum(map(bool, own)) < FEWEST_PATIENTS
+        return origin

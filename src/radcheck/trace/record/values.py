@@ -227,8 +227,14 @@ def is_rewritten(callee: Any) -> bool:
 
 def _is_from(value: object, package: str, *names: str) -> bool:
     """Without importing it: if the script has not, this is none of its types."""
+    kind: type = type(value)
+    return _descends_from(kind, package, names)
+
+
+@cache
+def _descends_from(kind: type, package: str, names: tuple[str, ...]) -> bool:
     module = sys.modules.get(package)
-    return module is not None and isinstance(value, tuple(getattr(module, n, ()) for n in names))
+    return issubclass(kind, tuple(getattr(module, name, ()) for name in names))
 
 
 def is_frame(value: object) -> bool:
@@ -236,7 +242,7 @@ def is_frame(value: object) -> bool:
 
 
 def is_pandas(value: object) -> bool:
-    return type(value) is not np.ndarray and _is_from(value, "pandas", "DataFrame", "Series")
+    return _is_from(value, "pandas", "DataFrame", "Series")
 
 
 def is_polars(value: object) -> bool:

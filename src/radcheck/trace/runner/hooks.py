@@ -7,7 +7,9 @@ import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
 from functools import partial
+from operator import length_hint
 from types import FunctionType, MethodType, ModuleType, SimpleNamespace
 from typing import Any, TypeVar
 
@@ -44,7 +46,7 @@ T = TypeVar("T")
 
 # A statement that has run so often without touching data is no longer watched.
 _IDLE_RUNS = 300
-_TURNS_TO_SETTLE = 100
+_TURNS_TO_SETTLE, _TURNS_TO_RECHECK = 100, 2
 _DEEPEST_LOOK_FOR_AN_ARGUMENT = 30
 _NEVER_TAGGED = frozenset([type(None), bool, np.bool_, type, FunctionType, MethodType])
 _SCALARS = frozenset([int, float, str, bool, type(None)])
@@ -63,6 +65,30 @@ class _Gates(threading.local):
 
 class _Filter(Origin):
     """What decided which elements a comprehension kept."""
+
+
+@dataclass
+class _Loop:
+    """Counts the iterations that showed nothing new. A loop over batches is entered many times."""
+
+    size: int = -1
+    moment: int = 0
+    quiet: int = 0
+
+    def begin(self, over: Any) -> None:
+        size = length_hint(over)
+        is_the_same = size == self.size
+        self.quiet = min(self.quiet, _TURNS_TO_SETTLE - _TURNS_TO_RECHECK) * is_the_same
+        self.size, self.moment = size, now()
+
+    def has_settled(self) -> bool:
+        before, self.moment = self.moment, now()
+        self.quiet = self.quiet + 1 if self.moment == before + 1 else 0
+        return self.quiet >= _TURNS_TO_SETTLE
+
+
+def _as_condition(seen: Seen) -> Origin | None:
+    return seen.origin and Origin(seen.origin.everything)
 
 
 def _birth(site: Site, entries: list[Any], is_new: bool) -> Birth:
@@ -93,7 +119,7 @@ class Hooks(ExitStack):
         self._idle: list[int] = []
         self._variables: dict[object, tuple[int, Origin]] = {}
         self._controls: dict[int, Origin | None] = {}
-        self._turns: dict[int, tuple[int, int]] = {}
+        self._loops: dict[int, _Loop] = {}
         self._at_rest: list[Origin | None] = []
         self._is_busy, self._last_condition = False, NONE
         self._foreign_call = sys.maxsize
@@ -200,7 +226,10 @@ class Hooks(ExitStack):
         elif site.kind == "filter":
             self.stack += [_Filter(seen.origin.everything)] if seen.origin else []
         else:
-            self._controls[number] = self._control(site, seen)
+            self._controls[number] = seen.origin if site.kind == "loop" else _as_condition(seen)
+            if number in self._loops:
+                with self.unwatched(), suppress(Exception):
+                    self._loops[number].begin(value)
             self._last_condition = seen.known.everything
         self._rest(site)
         return value
@@ -354,11 +383,8 @@ class Hooks(ExitStack):
             self.run.facts.note_variable(key[1], value)
 
     def _settle(self, site: Site, values: tuple[Any, ...]) -> None:
-        before, turns = self._turns.get(site.detail[2], (0, 0))
-        moment = now()
-        turns = turns + 1 if moment == before + 1 else 0
-        self._turns[site.detail[2]], self._is_busy = (moment, turns), True
-        if turns >= _TURNS_TO_SETTLE:
+        self._is_busy = True
+        if self._loops.setdefault(site.detail[2], _Loop()).has_settled():
             self._at_rest = list(map(self._held_by, site.detail[0], values))
             self.gates.open, self.gates.settled = _Shut(), site.detail[2]
 
@@ -372,11 +398,6 @@ class Hooks(ExitStack):
     def _held_by(self, variable: object, value: Any) -> Origin | None:
         kept = self._variables.get(variable)
         return kept[1] if kept and kept[0] == id(value) else self.run.tags.get(value)
-
-    def _control(self, site: Site, seen: Seen) -> Origin | None:
-        if site.kind == "loop":
-            return seen.origin and seen.origin
-        return seen.origin and Origin(seen.origin.everything)
 
     def _controlling(self, site: Site) -> list[tuple[str, Origin]]:
         found = ((self._sites[each].kind, self._controls.get(each)) for each in site.controls)

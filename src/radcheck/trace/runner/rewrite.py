@@ -8,6 +8,7 @@ original form, which runs when its gate is shut: in another thread, or in a loop
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Iterator, Sequence
 from copy import copy
 from types import CodeType
@@ -21,6 +22,10 @@ Node = TypeVar("Node", bound=ast.AST)
 _STAND_IN = "<radcheck's hooks>"
 # These compile a function from its bytecode or its source.
 _COMPILERS = {"jit", "njit", "vectorize", "guvectorize", "cfunc", "script", "function", "compile"}
+_A_STEP_OF_TRAINING = re.compile(
+    r"[\w.]+\.(zero_grad|step|train|clip_grad_\w+|set_postfix|set_description)\(.*|.*\.backward\(.*"
+    r"|[\w.]+\.append\((float\()?\w*loss\b.*"
+)
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.GeneratorExp, ast.DictComp)
 _SUSPENDS = (ast.Yield, ast.YieldFrom, ast.Await)
 
@@ -96,7 +101,9 @@ def _targets_of(node: ast.stmt) -> list[ast.expr]:
 
 
 def _only_computes(node: ast.stmt) -> bool:
-    """It sets variables, or else reports progress or leaves the loop."""
+    """It sets variables or trains a network, or else reports progress or leaves the loop."""
+    if isinstance(node, ast.Expr):
+        return bool(_A_STEP_OF_TRAINING.fullmatch(ast.unparse(node)))
     if isinstance(node, ast.If):
         reports = (isinstance(e, ast.Expr) and _only_counts_or_prints(e) for e in node.body)
         return not node.orelse and (all(reports) or [type(e) for e in node.body] == [ast.Break])
@@ -162,7 +169,7 @@ class _Rewriter:
                 body = [bind, *self.block(node.body, site)]
                 loop = _changed(node, iter=over, body=body, orelse=self.block(node.orelse))
                 is_arithmetic = not node.orelse and all(map(_only_computes, node.body))
-                return self._able_to_settle(loop, node) if is_arithmetic else loop
+                return self._able_to_settle(loop, node, site) if is_arithmetic else loop
             case ast.Expr(ast.Yield(value) as given) if value and not _suspends(value):
                 return _changed(node, value=_changed(given, value=self._root("return", value)[1]))
             case ast.With():
@@ -177,16 +184,16 @@ class _Rewriter:
                 return _changed(node, handlers=handlers, **parts)
         return node if _suspends(node) else self._simple(node)
 
-    def _able_to_settle(self, loop: ast.For, original: ast.For) -> ast.stmt:
+    def _able_to_settle(self, loop: ast.For, original: ast.For, over: int) -> ast.stmt:
         """Once its turns show nothing new, an iterative fit runs unwatched to the loop's end."""
         inside = (each for statement in original.body for each in ast.walk(statement))
         targets = [t for e in inside if isinstance(e, ast.stmt) for t in _targets_of(e)]
         gate = self._hooks.add_gate()
         settle, resume = (
-            self._bind(k, original, targets, gate, gate) for k in ("settle", "resume")
+            self._bind(k, original, targets, gate, over) for k in ("settle", "resume")
         )
         loop.body.append(self._gated(gate, original, [settle]))
-        has_settled = ast.Compare(_attribute("gates", "settled"), [ast.Eq()], [ast.Constant(gate)])
+        has_settled = ast.Compare(_attribute("gates", "settled"), [ast.Eq()], [ast.Constant(over)])
         return ast.copy_location(ast.Try([loop], [], [], [ast.If(has_settled, [resume], [])]), loop)
 
     def _simple(self, node: ast.stmt) -> ast.stmt:
