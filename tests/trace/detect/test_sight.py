@@ -223,3 +223,47 @@ def test_filling_in_place_touches_only_the_columns_with_missing_values(write, us
     code = "data = pd.DataFrame({'a': X[:, 0], 'b': np.where(y, X[:, 1], np.nan)})\n"
     code += f"data.fillna(data.b.median(), inplace=True); X = data[[{used!r}]]"
     assert verdict_on(code + VALIDATE, write) == expected
+
+
+@pytest.mark.parametrize(
+    "count",
+    [
+        "right = 0\nfor i in range(40):\n    if guess[i] == y[80 + i]:\n        right += 1",
+        "right = 0\nfor a, b in zip(guess, y[test]):\n    right += int(a == b)",
+        "right = sum(1 for i in range(40) if guess[i] == y[80 + i])",
+        "right = sum(a == b for a, b in zip(guess, y[test]))",
+    ],
+)
+def test_a_count_of_right_answers_is_a_score(write, count):
+    code = f"guess = model.fit(X[train], y[train]).predict(X[test])\n{count}\nprint(right / 40)"
+    assert verdict_on(code, write) == "passed"
+    assert verdict_on(SCREEN + code, write) == "leak-selection"
+
+
+@pytest.mark.parametrize(
+    ("shown", "expected"), [("means", "passed"), ("means.max()", "leak-tuning")]
+)
+def test_the_best_of_a_searchs_table_is_tuning(write, shown, expected):
+    code = f"{SEARCH}means = search.fit(X, y).cv_results_['mean_test_score']\nprint({shown})"
+    assert verdict_on(code, write) == expected
+
+
+def test_a_column_that_is_filled_in_place_changes_its_frame_if_pandas_does(write):
+    import pandas as pd
+
+    code = "X = pd.DataFrame({'a': np.where(y, X[:, 0], np.nan), 'b': X[:, 1]})\n"
+    code += "X['a'].fillna(X['a'].mean(), inplace=True); X = X.fillna(0)"
+    expected = "leak-preprocessing" if pd.__version__ < "3" else "passed"
+    assert verdict_on(code + VALIDATE, write) == expected
+
+
+def test_a_grid_that_is_laid_out_from_all_rows_is_no_error(write):
+    code = "size = abs(model.fit(X, y).coef_).max()\n"
+    code += "search = model_selection.GridSearchCV(LogisticRegression(), {'C': [size, 1]})\n"
+    assert verdict_on(code + "print(search.fit(X, y).cv_results_)", write) == "passed"
+
+
+def test_copies_are_found_among_rounded_measurements(write):
+    code = "X = np.array((X[:, :6] * 15).round().tolist() * 2); y = np.tile(y, 2)"
+    assert verdict_on(code + VALIDATE, write) == "leak-overlap"
+    assert verdict_on(code.replace("* 15", "/ 2") + VALIDATE, write) == "passed"

@@ -75,7 +75,9 @@ def follow(run: Run, call: Call) -> Any:
         return _unseen_folds(run, call, call.get(0, "fitters"), call.get(1, "df"))
     if call.package in BOOSTERS and call.name == "cv":
         settings = next((each for each in call.operands if isinstance(each.value, dict)), None)
-        return _unseen_folds(run, call, settings, next(e for e in call.operands if len(e.rows)))
+        return _unseen_folds(
+            run, call, settings, next((e for e in call.operands if len(e.rows)), None)
+        )
     if call.package in FOLLOWED_PACKAGES and ".datasets" in call.module:
         is_stored = call.name.startswith(("load_", "fetch_"))
         named = (call.name, str([e.value for e in call.operands if isinstance(e.value, str)]))

@@ -163,7 +163,9 @@ def follow_call(run: Run, call: Call, control: Sequence[tuple[str, Origin]]) -> 
     if call.name in _ITERATES:
         rows = next((e.rows for e in call.operands if e.is_data), None)
         influences = NONE.union(*(each.known.everything for each in call.operands))
-        return Origin(influences, rows) if influences or rows is not None else None
+        # Predictions that are paired with something else may be about to be scored.
+        pairs = {bool(only(Prediction, e.known.influences)) for e in call.operands} == {True, False}
+        return Origin(influences, rows, is_sliced=pairs) if influences or rows is not None else None
     if call.name in _AS_LISTS and call.operands and call.operands[0].has_rows:
         if not is_frame(call.operands[0].value):
             return call.operands[0].known.copy()
@@ -234,7 +236,7 @@ def comprehension(
         return Origin(influences) if influences else None
     if isinstance(value, list) and len(value) == len(source.rows):
         made = NONE.union(*(each.everything for each in elements))
-        return Origin(influences | made, source.rows)
+        return Origin(influences | made, source.rows, is_sliced=source.is_sliced)
     return Origin(influences, is_lost=True)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from typing import Any
 
@@ -63,9 +64,11 @@ _SETTINGS = re.compile(r"best_(params|estimator|index|iteration)_?|(alpha|C|l1_r
 def follow(run: Run, call: Call) -> Any:
     owner, name = call.owner, call.name
     if call.package in BOOSTERS and name in _WRAPS_DATA:
+        if isinstance(call.value(0, "data"), str | os.PathLike) and hasattr(call.result, "num_row"):
+            return Origin(rows=run.sources.new_rows(call.result.num_row()))
         return run.table(data).copy() if (data := call.get(0, "data")) else None
     if call.package in BOOSTERS and name == "train" and not owner:
-        data = next(each for each in call.operands if len(each.rows))
+        data = next((each for each in call.operands if len(each.rows)), Seen(None))
         return Origin(
             fit=_fit(
                 run,
@@ -374,6 +377,7 @@ def _score_of_search(
     if not known:
         origin = Origin(frozenset(fit.search), fit.rows)
         known = only(Score, metrics.record(run, place, fit.search_metric, origin, value))
+        known[0].is_of_a_search = True
         choice.among |= frozenset(known)
     if name != "best_score_":
         return frozenset(known)

@@ -4,6 +4,7 @@ screen, if it was computed from the data."""
 from __future__ import annotations
 
 import sys
+import weakref
 from typing import Any
 
 import numpy as np
@@ -91,6 +92,8 @@ def take_item(run: Run, place: Place, target: Seen, key: Seen, value: Any) -> Or
         result.axis = None
     elif dimensions(value) == 1:
         result.axis = 0
+        if is_frame(table.value) and rows is origin.rows:
+            result.state = weakref.ref(table.value)
     elif np.ndim(rows) > 1 or len(rows) not in getattr(value, "shape", ()):
         return run.summary(value, result.everything)
     elif value.shape[result.axis or 0] != len(rows):

@@ -215,6 +215,17 @@ def by_hand(run: Run, call: Call, data: list[Seen]) -> Influences | None:
     return record(run, call.place, call.name, origin, call.result, is_plain=is_plain)
 
 
+def counted(run: Run, place: Place, influences: Influences) -> Influences:
+    """A count that depends on predictions one by one, as in `if guess == truth: right += 1`."""
+    predictions = tuple(only(Prediction, influences))
+    if not predictions:
+        return influences
+    if earlier := run.latest_scores.get((place, "a count", predictions)):
+        return frozenset([earlier])
+    rows = np.concatenate([each.rows for each in predictions])
+    return record(run, place, "a count", Origin(influences, rows), None, is_plain=False)
+
+
 def decide(run: Run, call: Call, *, stops: bool) -> Origin | None:
     """`if score > best:`, or trying again until a score is good enough."""
     left, right = (frozenset(only(Score, run.tags.influences(each))) for each in call.arguments)
@@ -321,10 +332,10 @@ def _picked(run: Run, call: Call) -> Any:
     is_a_bound = len(call.arguments) > 1 and call.module == "builtins" and len(tainted) < 2
     if call.name in _SORTS:
         added = _ranking(call, scores) | weighed.difference(scores)
-    elif scores and not is_a_bound and (len(scores) > 1 or call.name in _POINTS_AT or key):
+    elif scores and not is_a_bound and (_are_several(scores) or call.name in _POINTS_AT or key):
         added = frozenset([choice := _choose(run, call.place, call.name, frozenset(scores))])
-        choice.is_only_a_value = (
-            call.name in _PICKS and not key and not isinstance(call.result, tuple)
+        choice.is_only_a_value = call.name in _PICKS and not (
+            key or choice.rule or isinstance(call.result, tuple)
         )
     else:
         added = weighed
@@ -350,17 +361,27 @@ def _weighed(run: Run, seen: Seen) -> Influences:
 
 
 def _ranking(call: Call, scores: list[Score]) -> Influences:
-    if len(scores) < 2:
+    if not _are_several(scores):
         return NONE
     return frozenset([Ranking(call.place, call.name, _rows_of(scores), frozenset(scores))])
 
 
 def _choose(run: Run, place: Place, what: str, among: frozenset[Score]) -> Choice:
+    rows = _rows_of(among)
     for earlier in run.choices[-5:]:
-        if (earlier.place, earlier.what, earlier.among) == (place, what, among):
+        # To keep the best so far is one choice, however many candidates it meets.
+        is_alike = (earlier.place, earlier.what) == (place, what) and earlier.among & among
+        if is_alike and np.array_equal(earlier.rows, rows):
+            earlier.among |= among
             return earlier
-    run.choices.append(choice := Choice(place, what, _rows_of(among), among))
+    run.choices.append(choice := Choice(place, what, rows, among))
+    if any(each.is_of_a_search for each in among):
+        choice.rule = "leak-tuning"
     return choice
+
+
+def _are_several(scores: list[Score]) -> bool:
+    return len(scores) > 1 or any(each.is_of_a_search for each in scores)
 
 
 def _rows_of(scores: Iterable[Score]) -> Rows:

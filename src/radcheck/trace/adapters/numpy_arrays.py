@@ -77,6 +77,8 @@ def follow(run: Run, call: Call) -> Origin | None:
     returned |= metrics.optimised(run, call, returned)
     if not data:
         influences = run.tags.influences(*operands) | returned
+        if call.name == "sum" and length(call.result) is None:
+            influences = metrics.counted(run, call.place, influences)
         return run.summary(call.result, influences) if influences else None
     if isinstance(call.result, tuple) or (isinstance(call.result, dict) and not call.owner):
         results = run.tags.elements(Seen(call.result))

@@ -96,6 +96,7 @@ def follow(run: Run, call: Call) -> Any:
         return None
     if call.value(None, "inplace"):
         if origin := _method(run, replace(call, result=owner.value), owner):
+            _write_through(run, owner, origin)
             owner.known.become(origin)
             owner.known.index = owner.value.index
         return None
@@ -180,6 +181,14 @@ def _method(run: Run, call: Call, owner: Seen) -> Origin | None:
         name = "apply" if is_rewritten(each) else getattr(each, "__name__", "pipe")
         call = replace(call, name=name, arguments=[], function=each)
     return keep_columns(run, call, numpy_arrays.follow(run, call))
+
+
+def _write_through(run: Run, column: Seen, changed: Origin) -> None:
+    """Before pandas 3, `data["age"].fillna(mean, inplace=True)` changes the frame too."""
+    frame = column.known.state() if callable(column.known.state) else None
+    whole, name = run.tags.get(frame), safely(column.value, "name")
+    if frame is not None and whole and name in frame.columns and frame[name].equals(column.value):
+        whole.columns[name] = changed.everything
 
 
 def _reshaped(run: Run, call: Call) -> Origin:

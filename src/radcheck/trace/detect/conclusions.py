@@ -42,7 +42,7 @@ def judge(
         sightings += seen
     sightings = [each for each in sightings if each.rule not in left_out]
     verdicts = _verdicts(run, evaluations, sightings)
-    if doubt := _doubt(evaluations, verdicts, failure):
+    if doubt := _doubt(run, evaluations, verdicts, failure):
         gaps = dict.fromkeys(LEAKS, doubt)
     elif any(each.is_held_out for each in known):
         failure = _misnamed(run, gaps, left_out)
@@ -113,11 +113,13 @@ def _verdicts(
 
 
 def _doubt(
-    evaluations: list[Evaluation], verdicts: Iterable[ScoreVerdict], failure: str | None
+    run: Run, evaluations: list[Evaluation], verdicts: Iterable[ScoreVerdict], failure: str | None
 ) -> str:
     if failure:
         return "The script did not finish."
     nothing = "" if evaluations else "No model's predictions were seen to be scored."
+    for place, error in list(run.confusions.items())[:1] if nothing else ():
+        nothing += f" At {place} of {place.file}, radcheck itself failed ({error})."
     return next((each.reason for each in verdicts if each.reason), nothing)
 
 

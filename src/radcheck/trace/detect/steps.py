@@ -105,6 +105,8 @@ def _severity(
         return Severity.NOTE if is_internal or not evaluation.score.is_shown else Severity.WARNING
     if isinstance(influence, Prediction):
         return Severity.ERROR if overlap(influence.rows, step.rows) else Severity.WARNING
+    if isinstance(step, Statistic) and step.kind is Kind.SETTING and evaluation.fit.is_a_search:
+        return Severity.NOTE  # It only lays out the grid, as a path of penalties does.
     is_an_option = isinstance(step, Statistic) and step.kind is Kind.SETTING and not step.is_learned
     # Dropping rows at random changes the share of events among the test rows, and nothing else.
     is_at_random = step.what == "RandomUnderSampler"

@@ -145,6 +145,8 @@ class Score(Influence):
     is_plain: bool = True
     """False if it is only a summary of some rows, which may or may not be meant as a score."""
     is_shown: bool = False
+    is_of_a_search: bool = False
+    """It stands for the scores of all the candidates."""
     is_a_loss: bool = False
     """A network was trained on it, so it claims nothing about new rows."""
     value: float | None = None

@@ -288,6 +288,9 @@ class Hooks(ExitStack):
                 origin = dispatch.operate(
                     run, Call(site.place, operator, "", values[0], [old, other])
                 )
+                if type(values[0]) in (int, float) and operator == "Add":
+                    given = (origin or Origin()).everything | self._deciding(site)
+                    origin = Origin(metrics.counted(run, site.place, given)) if given else None
                 if origin and old.origin and old.value is values[0] and length(old.value):
                     old.origin.become(origin)
                     numpy_arrays.write_through(run, old)
