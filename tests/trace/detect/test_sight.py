@@ -241,7 +241,7 @@ def test_a_count_of_right_answers_is_a_score(write, count):
 
 
 @pytest.mark.parametrize(
-    ("shown", "expected"), [("means", "passed"), ("means.max()", "leak-tuning")]
+    ("shown", "expected"), [("means, means.max()", "passed"), ("means.max()", "leak-tuning")]
 )
 def test_the_best_of_a_searchs_table_is_tuning(write, shown, expected):
     code = f"{SEARCH}means = search.fit(X, y).cv_results_['mean_test_score']\nprint({shown})"

@@ -334,9 +334,7 @@ def _picked(run: Run, call: Call) -> Any:
         added = _ranking(call, scores) | weighed.difference(scores)
     elif scores and not is_a_bound and (_are_several(scores) or call.name in _POINTS_AT or key):
         added = frozenset([choice := _choose(run, call.place, call.name, frozenset(scores))])
-        choice.is_only_a_value = call.name in _PICKS and not (
-            key or choice.rule or isinstance(call.result, tuple)
-        )
+        choice.is_only_a_value = call.name in _PICKS and not (key or isinstance(call.result, tuple))
     else:
         added = weighed
     if call.result is None and call.owner:

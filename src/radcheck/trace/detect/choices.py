@@ -58,7 +58,8 @@ def choices(run: Run, evaluations: list[Evaluation]) -> Iterator[Sighting]:
         observed = [s for s in spoiled if s.is_shown or is_silent]
         shown = [each for each in candidates if each.is_shown]
         is_whole = len(shown) == len(candidates)
-        observed += shown * (not is_whole or (choice.is_shown and rule == "leak-tuning"))
+        observed += shown * (not is_whole)
+        observed += candidates * (choice.is_shown and rule == "leak-tuning")
         inferred = [s for s in (*later, *candidates) if s.is_shown or is_silent]
         if not spoiled and (_only_describes(choice) or (is_whole and choice.is_only_a_value)):
             continue
