@@ -23,7 +23,7 @@ PEERS = {
     "imaging_peers": ("pyradiomics", ["radiomics"]),
     "survival_peers": ("survival", ["lifelines", "psutil", "sksurv", "statsmodels", "survival"]),
 }
-NEEDS = {"audit_accuracy": SHARED / "data", "trace_accuracy": SHARED / "pipelines"}
+NEEDS = {"audit_accuracy": SHARED / "data"}
 
 
 def lacking(python, modules):
@@ -37,7 +37,9 @@ def command(name, options):
     if name in NEEDS and not NEEDS[name].exists():
         return print(f"Skipped: there is no {NEEDS[name]}.")
     if name == "trace_accuracy":
-        return [sys.executable, script, NEEDS[name]]
+        if not options.labelled:
+            return print("Skipped: name a folder of labelled scripts with --labelled.")
+        return [sys.executable, script, options.labelled]
     if name == "imaging_peers" and lacking(sys.executable, ["SimpleITK"]):
         return print("Skipped: SimpleITK is not installed.")
     if name not in PEERS:
@@ -59,6 +61,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("scripts", nargs="*", metavar="SCRIPT", help=", ".join(scripts))
     parser.add_argument("--dry-run", action="store_true", help="only print the commands")
+    parser.add_argument("--labelled", metavar="FOLDER", help="scripts for trace_accuracy")
     for option, modules in PEERS.values():
         needs = f"has {', '.join(modules)}"
         parser.add_argument(f"--{option}", metavar="PYTHON", default=sys.executable, help=needs)

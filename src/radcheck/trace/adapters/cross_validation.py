@@ -14,8 +14,8 @@ from typing import Any
 import numpy as np
 
 from radcheck.trace.adapters import files, metrics, numpy_arrays
+from radcheck.trace.adapters.early_stopping import BOOSTERS
 from radcheck.trace.adapters.effects import FOLLOWED_PACKAGES
-from radcheck.trace.adapters.estimators import BOOSTERS
 from radcheck.trace.adapters.folds import Folds, folds_of, metric_of
 from radcheck.trace.record.influences import NO_ROWS, Kind, Prediction
 from radcheck.trace.record.run import Run

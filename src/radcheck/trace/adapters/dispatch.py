@@ -17,6 +17,7 @@ from radcheck.trace.adapters import (
     networks,
     numpy_arrays,
     pandas_tables,
+    picking,
     polars_tables,
     reporting,
     stacking,
@@ -62,7 +63,7 @@ _SHOWS = {
 # The first to answer wins. An object with `fit` is a model, whichever package it is from.
 _ADAPTERS = (
     *(files, networks, cross_validation, estimators, unknown_calls),
-    *(metrics, stacking, polars_tables, pandas_tables),
+    *(picking, metrics, stacking, polars_tables, pandas_tables),
 )
 _FILLS = {"append", "extend", "add", "insert", "update", "setdefault", "remove", "discard", "pop"}
 _ITERATES = {"zip", "enumerate", "iter", "reversed", "iterrows", "itertuples", "items", "tqdm"}

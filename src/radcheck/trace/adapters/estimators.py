@@ -8,8 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from radcheck.trace.adapters import metrics, numpy_arrays
+from radcheck.trace.adapters import early_stopping, metrics
+from radcheck.trace.adapters.early_stopping import BOOSTERS, history
 from radcheck.trace.adapters.folds import brought_in, folds_of, metric_of, new_fit
+from radcheck.trace.adapters.transformers import LEARNS_NOTHING, resampled, transformed
 from radcheck.trace.record.influences import (
     NO_ROWS,
     NONE,
@@ -23,37 +25,25 @@ from radcheck.trace.record.influences import (
     Place,
     Prediction,
     Score,
-    Statistic,
     only,
 )
-from radcheck.trace.record.row_hashes import fingerprints, match_rows
+from radcheck.trace.record.row_hashes import fingerprints
 from radcheck.trace.record.run import Run
 from radcheck.trace.record.values import (
-    CONTAINERS,
     Call,
     Origin,
     Seen,
     as_array,
     dimensions,
     is_frame,
-    is_rewritten,
     length,
-    safely,
 )
 
 _FITS = {"fit", "fit_transform", "fit_predict", "partial_fit", "fit_regularized"}
 _PREDICTS = re.compile(
     r"(staged_|get_|inplace_)?predict(?!ion_)\w*|decision_function|score_samples"
 )
-# They learn at most which levels or columns there are.
-_LEARNS_NOTHING = re.compile(
-    r"(OneHot|Ordinal|Label)Encoder|(Label|MultiLabel)?Binarizer|Normalizer|PolynomialFeatures"
-    r"|FunctionTransformer|HashingVectorizer|DictVectorizer|FeatureHasher|MissingIndicator"
-    r"|\w+RandomProjection|RBFSampler|AdditiveChi2Sampler"
-)
-BOOSTERS = {"xgboost", "lightgbm", "catboost"}
 _WRAPS_DATA = {"DMatrix", "QuantileDMatrix", "Dataset", "Pool", "create_valid"}
-_WATCHED = ("eval_set", "evals", "valid_sets", "eval_X", "validation_data")
 _OWN_MODELS = {"cox": 2, "cause_specific_cox": 2, "fine_gray": 2, "odds_ratios": 0}
 _SCORES_OF_TRAINING = {"concordance_index_", "rsquared", "rsquared_adj", "prsquared"}
 _FITTED_VALUES = {"fittedvalues", "resid", "resid_response"}
@@ -97,7 +87,7 @@ def follow(run: Run, call: Call) -> Any:
     if metrics.is_called_by_a_library():
         return None
     if name == "fit_resample":
-        return _resampled(run, call, owner)
+        return resampled(run, call, owner)
     if name in _FITS:
         return _fitted(run, call, owner)
     if name == "set_params":
@@ -120,9 +110,9 @@ def follow(run: Run, call: Call) -> Any:
             origin.axis = 1
         return origin
     if name in ("transform", "inverse_transform") and data and owner.known.fit:
-        return _transformed(run, call, owner.value, owner.known.fit, data)
+        return transformed(run, call, owner.value, owner.known.fit, data)
     if name == "transform" and data:
-        learns = not _LEARNS_NOTHING.fullmatch(kind := type(owner.value).__name__)
+        learns = not LEARNS_NOTHING.fullmatch(kind := type(owner.value).__name__)
         unseen = run.unknown(UNSEEN_FIT.format(kind), advice=TRACE_THE_FIT) if learns else NONE
         return run.table(data).adding(unseen)
     if data and data.is_data and owner.known.fit and length(call.result) == len(data.rows):
@@ -159,7 +149,7 @@ def learned(run: Run, place: Place, model: Origin, name: str, value: Any) -> Ori
             else origin
         )
     if fit.watched and not fit.search and _HISTORY.fullmatch(name):
-        return _history(run, place, fit.watched)
+        return history(run, place, fit.watched)
     if fit.choice and fit.search and name in ("best_score_", "cv_results_"):
         return Origin(_score_of_search(run, place, fit, fit.choice, name, value))
     influences = model.influences | fit.inputs
@@ -232,7 +222,7 @@ def _fitted(run: Run, call: Call, owner: Seen) -> Origin | None:
         own = run.tags.get(each)
         run.tags.set(each, own.copy(fit=fit) if own else Origin(fit=fit))
     if call.name == "fit_transform":
-        return _transformed(run, call, model, fit, data)
+        return transformed(run, call, model, fit, data)
     if call.name == "fit_predict":
         return predict(run, call.place, Seen(model, origin), data)
     return origin
@@ -262,112 +252,14 @@ def _fit(
     fit.outcome = formula.partition("~")[0].strip() if formula else None
     if labels and dimensions(labels.value) == 1 and len(labels.value) == len(rows):
         fit.outcome, fit.labels = getattr(labels.value, "name", None), as_array(labels.value).copy()
-    given_options = {name.rpartition("__")[2]: each for name, each in call.keywords.items()}
-    if watched := _watched(run, call, given_options):
-        last = model.steps[-1][1] if hasattr(model, "steps") else model
-        if _stops_early(last, given_options):
-            choice = Choice(call.place, "early stopping", watched.rows, rule="leak-tuning")
-            run.choices.append(choice)
-            fit.inputs |= {choice}
-        fit.watched = Prediction(call.place, fit.what, watched.rows, fit, watched.known.everything)
-        if history := call.get(None, "evals_result"):
-            run.tags.set(history.value, _history(run, call.place, fit.watched))
+    early_stopping.note(run, call, model, fit)
     return fit
-
-
-def _watched(run: Run, call: Call, given: dict[str, Seen]) -> Seen | None:
-    """The table on which a model is scored after each round."""
-    sets = next((given[name] for name in _WATCHED if name in given), None)
-    if sets is None and call.name == "train":
-        sets = next((each for each in call.arguments[2:] if isinstance(each.value, list)), None)
-
-    def tables(seen: Seen) -> list[Seen]:
-        if len(seen.rows) or not isinstance(seen.value, list | tuple):
-            return [seen] * bool(len(seen.rows))
-        parts = run.tags.elements(seen)
-        is_a_pair = isinstance(seen.value, tuple) and seen is not given.get("eval_X")
-        return [table for part in (parts[:1] if is_a_pair else parts) for table in tables(part)]
-
-    # XGBoost and CatBoost stop by the last set, and people list the training rows first.
-    return next(reversed(tables(sets) if sets else []), None)
-
-
-def _history(run: Run, place: Place, watched: Prediction) -> Origin:
-    predicted = Origin(frozenset([watched]), watched.rows)
-    return Origin(metrics.record(run, place, "the training log", predicted, None, is_plain=False))
-
-
-def _stops_early(model: Any, given: dict[str, Seen]) -> bool:
-    if hasattr(model, "get_all_params"):  # CatBoost keeps its best round unless told not to.
-        settings = model.get_all_params()
-        return bool(settings.get("use_best_model") or settings.get("od_type"))
-    if type(model).__module__.startswith(tuple(BOOSTERS)):
-        best = safely(model, "best_iteration_") or safely(model, "best_iteration")
-        return best is not None and (best > 0 or type(model).__module__.startswith("xgboost"))
-    callbacks = given["callbacks"].value if "callbacks" in given else ()
-    return any("Stop" in type(each).__name__ for each in callbacks or ())
 
 
 def _inputs(source: Origin, columns: frozenset[Any] | None) -> Influences:
     if columns is None:
         return source.everything
     return source.influences.union(*(e for name, e in source.columns.items() if name in columns))
-
-
-def _transformed(run: Run, call: Call, model: Any, fit: Fit, data: Seen) -> Origin:
-    source = run.table(data)
-    origin = source.copy(influences=source.everything | fit.inputs, columns={})
-    is_taught = fit.labels is not None
-    for step in _steps_that_learn(model, data.value):
-        kind = Kind.SELECTION if hasattr(step, "get_support") else Kind.VALUE
-        origin.influences |= {
-            run.statistic(fit.place, type(step).__name__, fit.rows, kind, is_learned=is_taught)
-        }
-    if call.result is data.value:
-        source.become(origin)
-    return origin
-
-
-def _steps_that_learn(model: Any, data: Any) -> list[Any]:
-    for name in ("transformers_", "steps", "transformer_list"):
-        if isinstance(parts := getattr(model, name, None), CONTAINERS):
-            return [step for part in parts for step in _steps_that_learn(part[1], None)]
-    kind = type(model).__name__
-    if isinstance(model, str | None) or _LEARNS_NOTHING.fullmatch(kind):
-        return []
-    if kind.endswith("Imputer"):
-        is_numeric = data is not None and np.asarray(data).dtype.kind in "iuf"
-        finds_gaps = (
-            not is_numeric or not np.isnan(model.missing_values) or np.isnan(np.asarray(data)).any()
-        )
-        return [model] * bool(finds_gaps and getattr(model, "strategy", "") != "constant")
-    if hasattr(model, "get_support"):
-        return [] if np.all(model.get_support()) else [model]
-    if not is_rewritten(safely(model, "transform")):
-        return [model]
-    # The script's own step has learned something if it holds more than its settings.
-    state = set(vars(model)).difference(model.get_params() if hasattr(model, "get_params") else ())
-    return [model] * bool(state - {"n_features_in_", "feature_names_in_", "is_fitted_"})
-
-
-def _resampled(run: Run, call: Call, sampler: Seen) -> None:
-    data, (table, *_) = call.get(0, "X"), call.result
-    assert data
-    source = run.table(data)
-    assert source.rows is not None
-    name = type(sampler.value).__name__
-    picked = getattr(sampler.value, "sample_indices_", None)
-    rows = match_rows(run, table, data.value, source) if picked is None else source.rows[picked]
-    is_new = ~np.isin(rows, source.rows)
-    rows[is_new] = run.sources.new_rows(int(is_new.sum()))
-    origin = numpy_arrays.with_rows(run, Call(call.place, name, "", table, []), source, rows)
-    if is_new.any():
-        both = np.concatenate([source.rows, rows[is_new]])
-        origin.influences |= {Statistic(call.place, name, both, Kind.SYNTHETIC)}
-    elif not np.isin(source.rows, rows).all():
-        origin.influences |= {Statistic(call.place, name, source.rows, Kind.THINNED)}
-    for each in call.result:
-        run.tags.set(each, origin.copy())
 
 
 def _score_of_search(

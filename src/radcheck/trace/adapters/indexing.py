@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from radcheck.trace.adapters import estimators, files, metrics, numpy_arrays, stacking
+from radcheck.trace.adapters import estimators, files, metrics, numpy_arrays, picking, stacking
 from radcheck.trace.record.influences import (
     NONE,
     Birth,
@@ -42,7 +42,7 @@ _ALL = Seen(slice(None))
 def take_item(run: Run, place: Place, target: Seen, key: Seen, value: Any) -> Origin | None:
     table, row_key, column_key = _split_key(run, target, key)
     origin, picked = table.known, run.tags.influences(key)
-    picked |= metrics.first_of_ranking(run, origin.influences, row_key.value)
+    picked |= picking.first_of_ranking(run, origin.influences, row_key.value)
     if type(target.value).__name__ in ("CClass", "RClass"):
         name = "column_stack" if type(target.value).__name__ == "CClass" else "concatenate"
         joined: Origin = stacking.follow(
@@ -61,7 +61,7 @@ def take_item(run: Run, place: Place, target: Seen, key: Seen, value: Any) -> Or
         is_across = dimensions(value) == 1 and value.index.equals(table.value.columns)
         return origin.copy(axis=0 if is_across else 1) if is_across or is_frame(value) else None
     if origin.is_summary:
-        picked |= metrics.point_on_a_curve(run, place, table, picked)
+        picked |= picking.point_on_a_curve(run, place, table, picked)
     if row_key.is_data and _looks_up(origin, row_key.value, value):
         seen = [] if origin.is_summary else [run.statistic(place, "a lookup", origin.rows)]
         return row_key.known.adding([*origin.everything, *seen])

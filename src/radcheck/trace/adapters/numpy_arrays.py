@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from radcheck.trace.adapters import metrics
+from radcheck.trace.adapters import metrics, picking
 from radcheck.trace.adapters.effects import (
     PRODUCTS,
     REARRANGES,
@@ -74,7 +74,7 @@ def follow(run: Run, call: Call) -> Origin | None:
         if data and all(len(each.rows) == length(call.result) for each in data):
             return data[0].known.adding(run.tags.influences(*operands))
     returned = NONE.union(*(each.everything for each in call.returned))
-    returned |= metrics.optimised(run, call, returned)
+    returned |= picking.optimised(run, call, returned)
     if not data:
         influences = run.tags.influences(*operands) | returned
         if call.name == "sum" and length(call.result) is None:

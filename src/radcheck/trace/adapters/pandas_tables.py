@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from radcheck.trace.adapters import metrics, numpy_arrays
+from radcheck.trace.adapters import numpy_arrays, picking
 from radcheck.trace.record.influences import (
     NONE,
     Birth,
@@ -152,7 +152,7 @@ def _method(run: Run, call: Call, owner: Seen) -> Origin | None:
         is_narrower = result is owner.value or result.shape[1:] != owner.value.shape[1:]
         if source.is_summary or (name in _PICKS_COLUMNS and is_narrower):
             origin.influences |= given if source.is_summary else run.applied(given, Kind.SELECTION)
-        origin.influences |= metrics.ranked(run, call, owner)
+        origin.influences |= picking.ranked(run, call, owner)
         if source.is_summary and call.name in ("sort_values", "nlargest", "nsmallest", "query"):
             # Which features come first depends on the statistics in the other columns.
             origin.influences |= frozenset(only(Statistic, source.everything))

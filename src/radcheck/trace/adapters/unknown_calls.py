@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from radcheck.trace.adapters import files, metrics
+from radcheck.trace.adapters import files, picking
 from radcheck.trace.adapters.effects import FOLLOWED_PACKAGES, READING_PACKAGES, REPORTING_PACKAGES
 from radcheck.trace.record.influences import (
     NO_ROWS,
@@ -64,7 +64,7 @@ def unfollowed(run: Run, call: Call, unseen: Influences) -> Origin | None:
     for each in data:
         if isinstance(each.before, int) and each.before != checksum(each.value):
             each.known.influences |= unseen
-    given |= metrics.weighed_unseen(run, call, run.scores[call.scores_before :])
+    given |= picking.weighed_unseen(run, call, run.scores[call.scores_before :])
     if call.owner and not length(call.owner.value) and (data or given):
         # An object may keep what it was given.
         kept = run.tags.get(call.owner.value) or Origin()

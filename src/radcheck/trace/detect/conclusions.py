@@ -10,8 +10,9 @@ import numpy as np
 
 from radcheck.findings import LEFT_OUT, Finding, Location, NotAssessed, Severity, Waived
 from radcheck.trace.detect.choices import choices
+from radcheck.trace.detect.overlaps import overlaps
 from radcheck.trace.detect.sight import blind_spots, explained
-from radcheck.trace.detect.splits import futures, groups, overlaps
+from radcheck.trace.detect.splits import futures, groups
 from radcheck.trace.detect.steps import Sighting, steps
 from radcheck.trace.detect.waivers import reason_to_waive, why_not_waived
 from radcheck.trace.record.influences import (

@@ -3,13 +3,10 @@
 from __future__ import annotations
 
 import sys
-import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
 from functools import partial
-from operator import length_hint
 from types import FunctionType, MethodType, ModuleType, SimpleNamespace
 from typing import Any, TypeVar
 
@@ -20,6 +17,7 @@ from radcheck.trace.adapters import (
     metrics,
     numpy_arrays,
     pandas_tables,
+    picking,
     reporting,
     unknown_calls,
 )
@@ -27,7 +25,7 @@ from radcheck.trace.adapters.batches import watch_loaders
 from radcheck.trace.adapters.cross_validation import prepare_for
 from radcheck.trace.adapters.indexing import store, take_item
 from radcheck.trace.adapters.pandas_tables import inherited
-from radcheck.trace.record.influences import NONE, Birth, Influences, Kind, Place, now, of_kind
+from radcheck.trace.record.influences import NONE, Birth, Influences, Kind, Place, of_kind
 from radcheck.trace.record.row_hashes import checksum
 from radcheck.trace.record.run import Run
 from radcheck.trace.record.values import (
@@ -41,50 +39,19 @@ from radcheck.trace.record.values import (
     is_rewritten,
     length,
 )
+from radcheck.trace.runner.gates import Gates, Loop, Shut
 
 T = TypeVar("T")
 
 # A statement that has run so often without touching data is no longer watched.
 _IDLE_RUNS = 300
-_TURNS_TO_SETTLE, _TURNS_TO_RECHECK = 100, 2
 _DEEPEST_LOOK_FOR_AN_ARGUMENT = 30
 _NEVER_TAGGED = frozenset([type(None), bool, np.bool_, type, FunctionType, MethodType])
 _SCALARS = frozenset([int, float, str, bool, type(None)])
 
 
-class _Shut:
-    def __getitem__(self, gate: int) -> bool:
-        return False
-
-
-class _Gates(threading.local):
-    open: Any = _Shut()
-    settled: int | None = None
-    """The loop for which all gates are shut, if any."""
-
-
 class _Filter(Origin):
     """What decided which elements a comprehension kept."""
-
-
-@dataclass
-class _Loop:
-    """Counts the iterations that showed nothing new. A loop over batches is entered many times."""
-
-    size: int = -1
-    moment: int = 0
-    quiet: int = 0
-
-    def begin(self, over: Any) -> None:
-        size = length_hint(over)
-        is_the_same = size == self.size
-        self.quiet = min(self.quiet, _TURNS_TO_SETTLE - _TURNS_TO_RECHECK) * is_the_same
-        self.size, self.moment = size, now()
-
-    def has_settled(self) -> bool:
-        before, self.moment = self.moment, now()
-        self.quiet = self.quiet + 1 if self.moment == before + 1 else 0
-        return self.quiet >= _TURNS_TO_SETTLE
 
 
 def _as_condition(seen: Seen) -> Origin | None:
@@ -107,7 +74,7 @@ class Hooks(ExitStack):
 
     def __init__(self, run: Run | None = None) -> None:
         super().__init__()
-        self.gates = _Gates()
+        self.gates = Gates()
         self.run = run or Run()
         self.stack: list[Any] = []
         self.adopt: Callable[[Any], None] = lambda function: None
@@ -119,7 +86,7 @@ class Hooks(ExitStack):
         self._idle: list[int] = []
         self._variables: dict[object, tuple[int, Origin]] = {}
         self._controls: dict[int, Origin | None] = {}
-        self._loops: dict[int, _Loop] = {}
+        self._loops: dict[int, Loop] = {}
         self._at_rest: list[Origin | None] = []
         self._is_busy, self._last_condition = False, NONE
         self._foreign_call = sys.maxsize
@@ -137,7 +104,7 @@ class Hooks(ExitStack):
 
     @contextmanager
     def unwatched(self) -> Iterator[None]:
-        before, self.gates.open = self.gates.open, _Shut()
+        before, self.gates.open = self.gates.open, Shut()
         try:
             yield
         finally:
@@ -334,7 +301,7 @@ class Hooks(ExitStack):
         call = Call(site.place, site.detail, "", value, operands)
         origin = dispatch.operate(run, call)
         if kind != "operator":
-            origin = metrics.decide(run, call, stops=kind == "stopping") or origin
+            origin = picking.decide(run, call, stops=kind == "stopping") or origin
         return Seen(value, origin)
 
     def _keep(self, seen: Seen, is_new: bool) -> None:
@@ -387,9 +354,9 @@ class Hooks(ExitStack):
 
     def _settle(self, site: Site, values: tuple[Any, ...]) -> None:
         self._is_busy = True
-        if self._loops.setdefault(site.detail[2], _Loop()).has_settled():
+        if self._loops.setdefault(site.detail[2], Loop()).has_settled():
             self._at_rest = list(map(self._held_by, site.detail[0], values))
-            self.gates.open, self.gates.settled = _Shut(), site.detail[2]
+            self.gates.open, self.gates.settled = Shut(), site.detail[2]
 
     def _resume(self, site: Site, values: tuple[Any, ...]) -> None:
         self.gates.open, self.gates.settled, self._is_busy = self._open, None, True
