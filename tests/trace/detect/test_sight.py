@@ -267,3 +267,87 @@ def test_copies_are_found_among_rounded_measurements(write):
     code = "X = np.array((X[:, :6] * 15).round().tolist() * 2); y = np.tile(y, 2)"
     assert verdict_on(code + VALIDATE, write) == "leak-overlap"
     assert verdict_on(code.replace("* 15", "/ 2") + VALIDATE, write) == "passed"
+
+
+CANDIDATES = """
+for k in (1, 3, 5):
+    fitted = Knn(k).fit(X[:50], y[:50])
+    keep(fitted.score(X[ROWS], y[ROWS]) + k, fitted)
+print(BEST.score(X[test], y[test]))"""
+
+
+@pytest.mark.parametrize(
+    ("keeper", "best"),
+    [
+        (
+            "class Keeper:\n    best = 0\n    def __call__(self, score, fitted):\n"
+            "        if score > self.best: self.best = score; self.model = fitted\nkeep = Keeper()",
+            "keep.model",
+        ),
+        (
+            "import joblib\nbest = 0\ndef save(fitted): joblib.dump(fitted, 'm')\n"
+            "def keep(score, fitted):\n    global best\n"
+            "    if score > best: best = score; save(fitted)",
+            "joblib.load('m')",
+        ),
+        (
+            "import dataclasses\nResult = dataclasses.make_dataclass('Result', ['score', "
+            "'model'])\n"
+            "kept = []\ndef keep(*both): kept.append(Result(*both))",
+            "max(kept, key=lambda each: each.score).model",
+        ),
+    ],
+    ids=["an object", "a checkpoint", "records"],
+)
+def test_a_helper_that_keeps_the_best_model(write, keeper, best):
+    code = KNN + keeper + CANDIDATES.replace("BEST", best)
+    assert verdict_on(code.replace("ROWS", "test"), write) == "leak-test-reuse"
+    assert verdict_on(code.replace("ROWS", "50:80"), write) == "passed"
+
+
+@pytest.mark.parametrize(
+    ("code", "expected"),
+    [
+        (SCREEN + "np.savez('a', X=X)\nwith np.load('a.npz') as f: X = f['X']", "leak-selection"),
+        (
+            "with open('a.txt', 'w') as f: print(X.std(axis=0).argmax(), file=f)\n"
+            "X = X[:, [int(open('a.txt').readline())]]",
+            "leak-selection",
+        ),
+        ("X = {k: v.astype('f') for k, v in dict(all=X).items()}['all']", "passed"),
+        ("X = np.c_[pd.Series(X[:, 0]).tolist(), X[:, 1]]", "passed"),
+        (
+            "X = pd.DataFrame(X)\nfor c in X:\n    if X[c].corr(pd.Series(y)) < 0: X[c] = -X[c]",
+            "leak-preprocessing",
+        ),
+        (
+            "import functools\n@functools.cache\ndef stored(): return X / X.std()\n"
+            "import threading; (t := threading.Thread(target=stored)).start(); t.join(); X = "
+            "stored()",
+            "not assessed",
+        ),
+    ],
+    ids=range(6),
+)
+def test_an_idiom(write, code, expected):
+    assert verdict_on(code + VALIDATE, write) == expected
+
+
+@pytest.mark.parametrize(
+    ("rows", "expected"),
+    [("np.arange(80)", "passed"), ("np.flatnonzero(np.arange(120) % 4)", "leak-group")],
+)
+def test_slices_of_one_scan_are_one_patient(write, rows, expected):
+    code = """
+        import nibabel
+        for n in range(30):
+            nibabel.save(nibabel.Nifti1Image(rng.random((2, 2, 4)), np.eye(4)), f"{n}.nii")
+    """
+    verdict_on(code, write)
+    code = f"""
+        import nibabel
+        scans = [nibabel.load(f"{{n}}.nii").get_fdata() for n in range(30)]
+        X = np.array([scan[:, :, z].ravel() for scan in scans for z in range(4)])
+        train = {rows}; test = np.setdiff1d(np.arange(120), train)
+        {HOLD_OUT.strip()}"""
+    assert verdict_on(code, write) == expected

@@ -121,6 +121,9 @@ def _validated(run: Run, call: Call) -> Origin | None:
     predictions = folds_of(run, call, model, data)
     if call.name == "cross_val_predict":
         return Origin(frozenset(predictions), data.rows)
+    fitted = call.result.get("estimator", ()) if isinstance(call.result, dict) else ()
+    for estimator, prediction in zip(fitted, predictions, strict=False):
+        run.tags.set(estimator, Origin(fit=prediction.fit))
     metric = metric_of(model.value, call.value(None, "scoring"))
     values = call.result.get("test_score") if isinstance(call.result, dict) else call.result
     return _scored(run, call, predictions, metric, values)

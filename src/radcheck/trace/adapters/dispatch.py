@@ -27,6 +27,7 @@ from radcheck.trace.adapters.effects import REPORTING_PACKAGES
 from radcheck.trace.adapters.indexing import take_item
 from radcheck.trace.record.influences import (
     NONE,
+    Birth,
     Influences,
     Kind,
     Place,
@@ -121,11 +122,18 @@ def follow_call(run: Run, call: Call, control: Sequence[tuple[str, Origin]]) -> 
     if is_rewritten(call.function) and not networks.is_a_pass(call):
         if own := run.tags.get(call.result):
             return own
+        if length(call.result) and not call.returned:  # As from a cache.
+            return run.new_source(call.result, NONE, Birth.UNSEEN)
         is_single = call.returned and not isinstance(call.result, CONTAINERS)
         return call.returned[-1].copy() if is_single and call.result is not None else None
     if call.function is str or call.function is repr or call.function is format:
         return reporting.text_of(run, call.operands)
     is_saved = files.WRITES.fullmatch(call.name)
+    if not is_saved and (writer := files.note_use(run, call.operands)):
+        reporting.show(run, *call.operands)
+        return (
+            writer if call.result is not None and not isinstance(call.result, int | str) else None
+        )
     if is_saved or call.name in _SHOWS or call.package in REPORTING_PACKAGES:
         if is_saved:
             files.note_writing(run, call, _deciding(control))
@@ -153,6 +161,10 @@ def follow_call(run: Run, call: Call, control: Sequence[tuple[str, Origin]]) -> 
         return Origin(held) if held else None
     if call.module.startswith(("numpy.random", "random")) and call.name not in _DRAWS_ROWS:
         return numpy_arrays.noise(run, call)
+    if call.name in _AS_LISTS and call.operands and call.operands[0].has_rows:
+        if not is_frame(call.operands[0].value):
+            return call.operands[0].known.copy()
+        return Origin(_selection_of(call.operands[0].known))
     for adapter in _ADAPTERS:
         origin: Origin | None = adapter.follow(run, call)
         if origin is not NotImplemented:
@@ -167,10 +179,6 @@ def follow_call(run: Run, call: Call, control: Sequence[tuple[str, Origin]]) -> 
         # Predictions that are paired with something else may be about to be scored.
         pairs = {bool(only(Prediction, e.known.influences)) for e in call.operands} == {True, False}
         return Origin(influences, rows, is_sliced=pairs) if influences or rows is not None else None
-    if call.name in _AS_LISTS and call.operands and call.operands[0].has_rows:
-        if not is_frame(call.operands[0].value):
-            return call.operands[0].known.copy()
-        return Origin(_selection_of(call.operands[0].known))
     return numpy_arrays.follow(run, call)
 
 

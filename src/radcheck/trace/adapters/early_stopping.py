@@ -10,6 +10,8 @@ from radcheck.trace.record.influences import (
     Fit,
     Place,
     Prediction,
+    Score,
+    only,
 )
 from radcheck.trace.record.run import Run
 from radcheck.trace.record.values import (
@@ -56,7 +58,9 @@ def _watched(run: Run, call: Call, given: dict[str, Seen]) -> Seen | None:
 
 def history(run: Run, place: Place, watched: Prediction) -> Origin:
     predicted = Origin(frozenset([watched]), watched.rows)
-    return Origin(metrics.record(run, place, "the training log", predicted, None, is_plain=False))
+    log = metrics.record(run, place, "the training log", predicted, None, is_plain=False)
+    only(Score, log)[0].is_of_a_search = True
+    return Origin(log)
 
 
 def _stops_early(model: Any, given: dict[str, Seen]) -> bool:

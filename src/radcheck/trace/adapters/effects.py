@@ -28,10 +28,13 @@ REPORTING_PACKAGES = words("""
     matplotlib seaborn plotly altair bokeh missingno IPython rich tabulate prettytable termcolor
     loguru mlflow wandb
 """)
+# What they read from a file is one record, such as a scan or a recording.
+IMAGE_PACKAGES = words("""
+    nibabel nrrd pydicom SimpleITK radiomics PIL cv2 skimage imageio tifffile mne wfdb
+""")
 # Given no data, they return data as it was measured.
-READING_PACKAGES = words("""
-    pyreadstat openpyxl xlrd h5py openml ucimlrepo nibabel nrrd pydicom SimpleITK radiomics PIL cv2
-    skimage imageio tifffile torchvision medmnist mne wfdb
+READING_PACKAGES = IMAGE_PACKAGES | words("""
+    pyreadstat openpyxl xlrd h5py openml ucimlrepo torchvision medmnist
 """)
 # Each row of the result depends on the same row of the operands alone. So do all of NumPy's ufuncs.
 ROW_WISE = words("""
@@ -68,6 +71,7 @@ REDUCES = words("""
 """)
 # They put the same values into other rows.
 REARRANGES = words("reshape view ravel flatten sliding_window_view lagmat unfold")
+RELATES = words("corr corrwith corrcoef pearsonr spearmanr pointbiserialr ttest_ind mannwhitneyu")
 SOLVES = words("lstsq solve polyfit curve_fit linregress minimize nnls pinv inv")
 # They keep every row and look across them, by default along this axis. None is all values together.
 _ACROSS_ROWS: dict[str, int | None] = {

@@ -103,7 +103,11 @@ def follow(run: Run, call: Call) -> Any:
         metric = metric_of(owner.value, chosen)
         return Origin(metrics.record(run, call.place, metric, prediction, call.result))
     if _PREDICTS.fullmatch(name):
+        options = [each for each in call.keywords.values() if each is not data]
         origin = predict(run, call.place, owner, data)
+        for each in only(Prediction, origin.influences) if options else ():
+            each.inputs |= frozenset(only(Choice, run.tags.influences(*options)))
+            each.has_options = not any("thresh" in name for name in call.keywords)
         if call.package == "lifelines" and name.endswith(
             ("survival_function", "cumulative_hazard")
         ):
@@ -155,7 +159,11 @@ def learned(run: Run, place: Place, model: Origin, name: str, value: Any) -> Ori
     influences = model.influences | fit.inputs
     if _SETTINGS.fullmatch(name) and (choice := fit.choice):
         return Origin(influences | {choice}, fit=fit if hasattr(value, "fit") else None)
-    if hasattr(value, "fit") or name in ("named_steps", "steps", "named_transformers_"):
+    if (
+        hasattr(value, "fit")
+        or hasattr(value, "predict")
+        or name in ("named_steps", "steps", "named_transformers_")
+    ):
         return Origin(model.influences, fit=fit)
     seen = run.statistic(fit.place, fit.what, fit.rows, is_learned=True)
     return run.summary(value, influences | {seen})

@@ -7,10 +7,13 @@ import os
 import re
 import time
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from radcheck.trace.adapters.effects import READING_PACKAGES
+from radcheck.trace.adapters import polars_tables
+from radcheck.trace.adapters.effects import IMAGE_PACKAGES
 from radcheck.trace.record.files import Saved
 from radcheck.trace.record.influences import NONE, Birth, Influences
 from radcheck.trace.record.run import Run
@@ -23,15 +26,24 @@ WRITES = re.compile(
 )
 _READS = re.compile(
     rf"(read|scan)_({_TABLES})|load(s|txt|mat|arff|_model)?|read(lines|_text|_bytes)?|genfromtxt"
-    r"|fromfile|Booster|imread|dcmread|ReadImage"
+    r"|fromfile|Booster|imread|dcmread|ReadImage|open|File"
 )
+_OPENS = ("open", "File")
 _PICKS_OTHER_ROWS = ("sheet_name", "skiprows", "skip_rows", "key", "filters")
 _DEEPEST = 3
 
 
+@dataclass
+class _Open:
+    """A file that is open for writing, or an object that writes to one."""
+
+    key: object
+    is_empty: bool = True
+
+
 def note_writing(run: Run, call: Call, decided: Influences) -> None:
     """`decided` is what made the script save it, as when it keeps its best model."""
-    target = next((each for each in call.operands if _is_a_file(each.value)), None)
+    target = _file_among(call.operands)
     if call.name == "dumps" and isinstance(call.result, bytes):
         run.files.written[hash(call.result)] = _saved(run, call.operands[0])
     if target is None or call.name == "dumps" or (key := _key(target.value, _suffix(call))) is None:
@@ -42,13 +54,24 @@ def note_writing(run: Run, call: Call, decided: Influences) -> None:
         saved = Saved(Origin(), {name: _saved(run, each) for name, each in arrays.items()})
     else:
         saved = _saved(run, others[0]) if others else Saved(Origin())
-    is_open = not isinstance(target.value, str | Path)
-    adds = (is_open and target.known.state == key) or call.value(None, "mode") == "a"
+    handle = target.known.state if isinstance(target.known.state, _Open) else _Open(key)
+    adds = not handle.is_empty or call.value(None, "mode") == "a"
     if adds and (earlier := run.files.written.get(key)):
         saved = Saved(Origin(_everything(earlier) | _everything(saved)))
-    if is_open:
-        run.tags.set(target.value, Origin(state=key))
+    if not isinstance(target.value, str | Path):
+        handle.is_empty = False
+        run.tags.set(target.value, Origin(state=handle))
     run.files.written[key] = Saved(saved.origin.adding(decided), saved.parts, time.time_ns())
+
+
+def note_use(run: Run, operands: list[Seen]) -> Origin | None:
+    """Whatever meets a file that is open for writing may end up in it. Returns its origin."""
+    handle = next((e.origin for e in operands if e.origin and type(e.origin.state) is _Open), None)
+    if handle:
+        earlier = run.files.written.get(key := handle.state.key, Saved(Origin()))
+        added = earlier.origin.adding(run.tags.influences(*operands))
+        run.files.written[key] = Saved(added, earlier.parts, time.time_ns())
+    return handle and Origin(state=handle.state)
 
 
 def follow(run: Run, call: Call) -> Any:
@@ -56,10 +79,16 @@ def follow(run: Run, call: Call) -> Any:
         return restored(run, _saved(run, call.arguments[0]), call.result)
     if not _READS.fullmatch(call.name):
         return NotImplemented
-    source = next((e for e in call.operands if _is_a_file(e.value) or type(e.value) is bytes), None)
+    source = _file_among(call.operands)
     if source is None or (key := _key(source.value)) is None:
         return NotImplemented
     files, saved = run.files, run.files.written.get(key)
+    mode = call.value(0 if call.owner else 1, "mode")
+    if call.name in _OPENS and isinstance(mode, str) and mode[:1] in ("w", "a", "x"):
+        files.written[key] = (
+            saved if saved and mode[0] == "a" else Saved(Origin(), at=time.time_ns())
+        )
+        return Origin(state=_Open(key, is_empty=mode[0] != "a"))
     changed = key.stat().st_mtime_ns if isinstance(key, Path) else 0
     is_fresh = changed > files.began and (files.program_ended or run.has_looked_across_rows)
     is_replaced = saved and saved.at < min(changed, files.program_ended)
@@ -73,6 +102,9 @@ def follow(run: Run, call: Call) -> Any:
         saved = Saved(Origin(run.tags.influences(source)))
     # A model's own `load_model` fills the object that it is called on.
     value = call.owner.value if call.owner and call.name == "load_model" else call.result
+    is_an_image = call.package in IMAGE_PACKAGES
+    if call.name in _OPENS and not is_an_image:
+        return Origin(_everything(saved)) if saved else None
     if saved:
         origin = restored(run, saved, value)
         if origin and value is not call.result:
@@ -80,8 +112,9 @@ def follow(run: Run, call: Call) -> Any:
         return origin
     assert isinstance(key, Path)
     if key.is_file():
-        is_an_image = call.package in READING_PACKAGES and call.package != "pyreadstat"
         files.raw[key] = not is_an_image
+    if is_an_image:
+        return Origin(rows=run.row_of_an_image(key), axis=None)
     how = [call.value(None, name) for name in _PICKS_OTHER_ROWS] + call.arguments[1:]
     identity = key, changed, str([safely(each, "value") or each for each in how])
     if type(call.result).__name__ == "NpzFile":
@@ -125,7 +158,8 @@ def restored(run: Run, saved: Saved, value: Any) -> Origin | None:
             origin.influences |= _everything(inner)
     if size and (origin.rows is None or (origin.axis == 0 and len(origin.rows) != size)):
         is_unsure = origin.rows is not None
-        return run.new_source(value, _everything(saved), Birth.LOST if is_unsure else None)
+        origin = run.new_source(value, _everything(saved), Birth.LOST if is_unsure else None)
+        return polars_tables.collected(run, origin, value)
     if not (has_columns(value) and set(origin.columns) <= set(value.columns)):
         named = {str(name): each for name, each in origin.columns.items()}
         is_narrower = has_columns(value) and any(name in value.columns for name in named)
@@ -166,8 +200,12 @@ def _parts(value: Any) -> Iterator[tuple[object, Any]]:
         yield from fields.items()
 
 
-def _is_a_file(value: object) -> bool:
-    return isinstance(value, str | os.PathLike | io.IOBase) or hasattr(type(value), "__enter__")
+def _file_among(operands: list[Seen]) -> Seen | None:
+    """Failing a path or a stream, an object that `with` can close, such as a temporary file."""
+    plain = (e for e in operands if isinstance(e.value, str | bytes | os.PathLike | io.IOBase))
+    wrapped = (e for e in operands if hasattr(type(e.value), "__enter__"))
+    is_open = (e for e in operands if isinstance(e.known.state, _Open))
+    return next(chain(is_open, plain, wrapped), None)
 
 
 def _suffix(call: Call) -> str:

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from radcheck.trace.adapters import estimators, files, metrics, numpy_arrays, picking, stacking
+from radcheck.trace.adapters.effects import RELATES
 from radcheck.trace.record.influences import (
     NONE,
     Birth,
@@ -144,6 +145,9 @@ def store(
         # A table of statistics or scores, filled in a loop.
         origin.is_summary |= bool(added) and origin.is_blank and np.ndim(where) == 0
         added |= decided
+    # As when a feature's sign is flipped if it correlates negatively with the outcome.
+    relations = frozenset(each for each in decided if each.what in RELATES)
+    added |= relations if is_whole else NONE
     origin.is_noise = False
     if not is_frame(table.value):
         origin.influences |= added

@@ -13,6 +13,7 @@ from radcheck.trace.adapters import metrics
 from radcheck.trace.record.influences import (
     NO_ROWS,
     NONE,
+    Choice,
     Fit,
     Kind,
     Prediction,
@@ -59,6 +60,8 @@ def follow(run: Run, call: Call) -> Any:
         return NotImplemented
     if call.name == "backward":
         return _trained(run, call)
+    if call.name == "step" and (scores := only(Score, run.tags.influences(*call.arguments))):
+        return _scheduled(run, call, scores)
     if _LOSS.fullmatch(call.name):
         return _loss(run, call)
     if call.module.startswith("torch.utils.data"):
@@ -123,9 +126,21 @@ def _trained(run: Run, call: Call) -> None:
     influences = run.tags.influences(*call.operands)
     for score in (scores := only(Score, influences)):
         score.is_a_loss = True
-    for each in only(Prediction, influences.union(*(score.predictions for score in scores))):
-        if isinstance(each.given, _Network) and not each.is_of_training:
+    waiting = only(Prediction, influences.union(*(score.predictions for score in scores)))
+    while waiting:
+        if isinstance((each := waiting.pop()).given, _Network) and not each.is_of_training:
             _learn(each.given, each)
+            waiting += only(Prediction, each.inputs)  # An encoder learns through its decoder.
+
+
+def _scheduled(run: Run, call: Call, scores: list[Score]) -> None:
+    """A scheduler that is given a score sets the learning rate by it."""
+    rows = distinct(np.concatenate([each.rows for each in scores]))
+    same = (each for each in run.choices[-20:] if each.place == call.place)
+    if not any(np.array_equal(each.rows, rows) for each in same):
+        choice = Choice(call.place, "the scheduler", rows, frozenset(), "leak-tuning")
+        choice.fits = frozenset(p.fit for score in scores for p in score.predictions if p.fit)
+        run.choices.append(choice)
 
 
 def _learn(network: _Network, batch: Prediction) -> None:

@@ -15,6 +15,7 @@ from radcheck.trace.adapters import metrics, picking
 from radcheck.trace.adapters.effects import (
     PRODUCTS,
     REARRANGES,
+    REDUCES,
     SOLVES,
     across_rows,
     axis_in_result,
@@ -67,6 +68,10 @@ def follow(run: Run, call: Call) -> Origin | None:
                 unseen = run.unknown(f"{call.name} uses values that were picked one by one")
                 return Origin(run.tags.influences(*operands) | unseen)
             run.table(each)
+        elif isinstance(each.value, list) and each.value and call.name in REDUCES:
+            first = run.tags.seen(each.value[0])
+            if len(first.rows) == 1 and first.rows[0] in run.files.images:
+                run.table(each)
     data = [each for each in operands if each.origin and each.origin.rows is not None]
     if not data and operands and isinstance(operands[0].value, list | tuple):
         # Several arrays given as one, as when an ensemble's predictions are averaged.
@@ -82,9 +87,8 @@ def follow(run: Run, call: Call) -> Origin | None:
         return run.summary(call.result, influences) if influences else None
     if isinstance(call.result, tuple) or (isinstance(call.result, dict) and not call.owner):
         results = run.tags.elements(Seen(call.result))
-        parts = [
-            (e.value, _follow(run, replace(call, result=e.value), data, returned)) for e in results
-        ]
+        made = (e.value for e in results if not any(e.value is each.value for each in operands))
+        parts = [(e, _follow(run, replace(call, result=e), data, returned)) for e in made]
         for part, origin in parts:
             if origin and (length(part) or isinstance(part, float)):
                 run.tags.set(part, origin)

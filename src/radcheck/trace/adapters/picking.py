@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import is_dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -183,6 +183,12 @@ def _weighed(run: Run, seen: Seen) -> Influences:
     if not isinstance(seen.value, CONTAINERS):
         return run.tags.influences(seen)
     elements = run.tags.elements(seen)
+    elements = [
+        run.tags.seen(tuple(vars(e.value).values()))
+        if is_dataclass(e.value) and hasattr(e.value, "__dict__")
+        else e
+        for e in elements
+    ]
     firsts = [
         run.tags.elements(e)[0] if isinstance(e.value, tuple) and e.value else e for e in elements
     ]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -13,12 +13,13 @@ from radcheck.trace.adapters.effects import REDUCES, ROW_WISE, words
 from radcheck.trace.record.influences import (
     NO_ROWS,
     NONE,
-    Influence,
     Influences,
     Kind,
     Rows,
+    Unknown,
     has_copies,
     only,
+    positions,
 )
 from radcheck.trace.record.row_hashes import match_rows
 from radcheck.trace.record.run import Run, birth_after
@@ -41,7 +42,10 @@ _SETS_COLUMNS = words("select with_columns fill_null fill_nan drop lazy with_row
 
 
 @dataclass(eq=False)
-class _Pending(Influence):
+class _Pending(Unknown):
+    """If no frame is seen to give it rows, it stays unknown."""
+
+    name: str = ""
     kind: Kind | None = None
     """None if its effect is not known."""
     over: Any = None
@@ -59,14 +63,9 @@ def follow(run: Run, call: Call) -> Any:
     if kind.startswith("Lazy"):
         return _lazily(run, call, owner.known)
     if call.name == "group_by":
-        return owner.known.copy(grouping=_groups(owner.value, _names(call)))
+        return owner.known.copy(grouping=(owner.value, _names(call)))
     if kind == "GroupBy":
-        origin = run.summary(
-            call.result, owner.known.everything, birth_after(owner.known.everything)
-        )
-        what, groups = f"{call.name} within groups", owner.known.grouping
-        origin.influences |= {run.statistic(call.place, what, owner.rows, groups=groups)}
-        return origin
+        return _aggregated(run, call, owner)
     if call.name in _PICKS_ROWS or call.name == "join":
         return _picked(run, call, owner)
     if call.name in ("vstack", "extend") and len(call.arguments[0].rows):
@@ -84,12 +83,15 @@ def follow(run: Run, call: Call) -> Any:
 def _expression(run: Run, call: Call) -> Origin:
     given = run.tags.influences(*call.operands)
     if call.name == "over":
-        steps = only(_Pending, given)
-        within = (_Pending(e.place, e.what, NO_ROWS, e.kind, _names(call)) for e in steps)
-        return Origin(given.difference(steps).union(within))
+        return Origin(_within(given, _names(call)))
     if call.name in ("Col", "col", "exclude"):
         return Origin(run.applied(given, Kind.SELECTION))
     return Origin(given | _step(call))
+
+
+def _within(influences: Influences, groups: Any) -> Influences:
+    steps = only(_Pending, influences)
+    return influences.difference(steps).union(replace(each, over=groups) for each in steps)
 
 
 def _step(call: Call) -> Influences:
@@ -103,7 +105,8 @@ def _step(call: Call) -> Influences:
         is_harmless or is_by_type or name in ("zero", "one") or "select" in call.module
     ):
         return NONE
-    return frozenset([_Pending(call.place, name, NO_ROWS, kind)])
+    what = f"{name} is called, and radcheck does not know what it does to rows"
+    return frozenset([_Pending(call.place, what, NO_ROWS, name=name, kind=kind)])
 
 
 def _taken(run: Run, influences: Influences, rows: Rows, frame: Any) -> Influences:
@@ -111,11 +114,10 @@ def _taken(run: Run, influences: Influences, rows: Rows, frame: Any) -> Influenc
     found = influences.difference(steps := only(_Pending, influences))
     for step in steps:
         if step.kind is None:
-            what = f"{step.what} is called, and radcheck does not know what it does to rows"
-            found |= run.unknown(what, rows)
+            found |= {Unknown(step.place, step.what, rows)}
         else:
             groups = _groups(frame, step.over)
-            found |= {run.statistic(step.place, step.what, rows, step.kind, groups=groups)}
+            found |= {run.statistic(step.place, step.name, rows, step.kind, groups=groups)}
     return found
 
 
@@ -167,6 +169,19 @@ def _made_by(frame: Any, expression: Any) -> list[str]:
     return list(frame.lazy().select(expression).collect_schema().names())
 
 
+def _aggregated(run: Run, call: Call, owner: Seen) -> Origin:
+    frame, by = owner.known.grouping
+    what, groups = f"{call.name} within groups", _groups(frame, by)
+    influences = owner.known.everything | {
+        run.statistic(call.place, what, owner.rows, groups=groups)
+    }
+    if groups is None or not all(isinstance(name, str) for name in by):
+        return run.summary(call.result, influences)
+    # A group stands in for its first row, so that a table of patients is still followed.
+    keys = (each.select(by).hash_rows().to_numpy() for each in (call.result, frame))
+    return Origin(influences, owner.rows[positions(*keys)])
+
+
 def _picked(run: Run, call: Call, owner: Seen) -> Origin:
     source = owner.known
     rows = match_rows(run, call.result, owner.value, source)
@@ -184,15 +199,22 @@ def _lazily(run: Run, call: Call, source: Origin) -> Origin:
     """A query's steps are taken to have seen every row that it returns."""
     given = NONE if call.name in _PICKS_ROWS else run.tags.influences(*call.operands[1:])
     given |= _step(call) if call.name in ("fill_null", "fill_nan") else NONE
+    if call.name == "group_by":
+        return source.copy(grouping=_names(call))
+    given = _within(given, source.grouping) if source.grouping else given
     keeps_rows = call.name in _SETS_COLUMNS or call.name in ROW_WISE or call.name == "collect"
     rows = source.rows if keeps_rows else None
     if length(call.result) is None:
         return Origin(source.everything | given, rows)
     if rows is None or len(rows) != len(call.result):
         rows = run.sources.new_rows(len(call.result), birth_after(source.everything))
-    origin = Origin(_taken(run, source.everything, rows, call.result), rows)
-    run.note_columns(call.result, origin)
-    return origin
+    run.note_columns(call.result, origin := Origin(source.everything, rows))
+    return collected(run, origin, call.result)
+
+
+def collected(run: Run, origin: Origin, frame: Any) -> Origin:
+    assert origin.rows is not None
+    return origin.copy(influences=_taken(run, origin.influences, origin.rows, frame))
 
 
 def _names(call: Call) -> list[Any]:
@@ -201,6 +223,10 @@ def _names(call: Call) -> list[Any]:
 
 
 def _groups(frame: Any, by: Any) -> Rows | None:
-    if not by or any(isinstance(name, str) and name not in frame.columns for name in by):
+    if (
+        not by
+        or not is_polars(frame)
+        or any(isinstance(name, str) and name not in frame.columns for name in by)
+    ):
         return None
     return np.asarray(np.unique(frame.select(by).hash_rows().to_numpy(), return_inverse=True)[1])

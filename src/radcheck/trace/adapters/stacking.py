@@ -80,6 +80,7 @@ def _joined(run: Run, call: Call, parts: list[Seen]) -> Origin:
     data = [each for each in parts if each.has_rows]
     sizes = [len(each.rows) for each in data]
     is_flat = all(dimensions(each.value) < 2 for each in parts)
+    is_flat |= call.name == "stack" and all(each.known.axis is None for each in parts)
     if (
         call.name in ("vstack", "stack", "row_stack")
         and is_flat

@@ -10,7 +10,12 @@ from typing import Any
 import numpy as np
 
 from radcheck.trace.adapters import files, picking
-from radcheck.trace.adapters.effects import FOLLOWED_PACKAGES, READING_PACKAGES, REPORTING_PACKAGES
+from radcheck.trace.adapters.effects import (
+    FOLLOWED_PACKAGES,
+    IMAGE_PACKAGES,
+    READING_PACKAGES,
+    REPORTING_PACKAGES,
+)
 from radcheck.trace.record.influences import (
     NO_ROWS,
     NONE,
@@ -51,7 +56,11 @@ def follow(run: Run, call: Call) -> Any:
     if not data and call.package in READING_PACKAGES and not run.tags.influences(*call.operands):
         return files.raw(run, call.result)
     rows = distinct(np.concatenate([NO_ROWS, *(each.rows for each in data)]))
-    is_installed = call.package not in ("__main__", "None")
+    if call.package in IMAGE_PACKAGES and data and all(e.known.axis is None for e in data):
+        return data[0].known.adding(
+            run.tags.influences(*call.operands)
+        )  # One image, with its mask.
+    is_installed = call.package not in ("__main__", "None", *READING_PACKAGES)
     what = f"{call.name} runs code that radcheck does not follow"
     advice = f"If {call.package} is your own package, add --include {call.package}." * is_installed
     return unfollowed(run, call, run.unknown(what, rows, advice))

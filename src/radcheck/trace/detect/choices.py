@@ -112,7 +112,7 @@ def _typed_from_a_sweep(tests: list[Evaluation], held_out: list[Evaluation]) -> 
 
 
 def _fits(choice: Choice) -> set[Fit]:
-    return {p.fit for score in choice.among for p in score.predictions if p.fit}
+    return {p.fit for score in choice.among for p in score.predictions if p.fit} | choice.fits
 
 
 def _is_a_choice(choice: Choice, run: Run) -> bool:
@@ -196,7 +196,9 @@ def _rule_of(choice: Choice) -> str:
     if any(each.is_a_network for each in fits):
         return "leak-test-reuse" if len({e.predictions for e in scores}) > 1 else "leak-threshold"
     if len(models) == 1:
-        return "leak-threshold"
+        made = {each for score in scores for each in score.predictions}
+        is_tuned = len(made) >= len(scores) > 1 and all(each.has_options for each in made)
+        return "leak-tuning" if is_tuned else "leak-threshold"
     kinds, settings = {fit.what for fit in fits}, {fit.settings for fit in fits}
     is_cross_validated = any(f.is_a_fold for f in fits) or len({f.rows.tobytes() for f in fits}) > 1
     return (

@@ -27,6 +27,8 @@ class Files:
     """By path, or by the identity of a buffer."""
     raw: dict[Path, bool] = field(default_factory=dict)
     """Each file that the run found, and whether it is a table. Others may be named by patient."""
+    images: dict[int, str] = field(default_factory=dict)
+    """Each image is one row. This gives the file of each such row."""
     data_sets: dict[str, None] = field(default_factory=dict)
     """Those that a library supplied, by the names of their functions."""
     rows: dict[object, Rows] = field(default_factory=dict)

@@ -67,6 +67,12 @@ class Facts:
             if is_flat:
                 self._note(name, as_array(values).copy(), rows)
 
+    def note_images(self, files: NDArray[Any], rows: Rows) -> None:
+        patients = self._patients_in(files)
+        column = Column("the image's file name", patients, rows, bool(self.pattern), True)
+        if len(patients) and not self.id:
+            self.patients[rows.tobytes()] = column
+
     def note_repeats(self, place: Place, originals: Rows, rows: Rows) -> None:
         name = f"the record repeated at {place}"
         self.patients[int(rows[0])] = Column(name, originals, rows, False, True)

@@ -133,6 +133,8 @@ class Prediction(Influence):
     content: NDArray[np.uint64] | None = None
     given: object = None
     """The same for two predictions from one table."""
+    has_options: bool = False
+    """It was asked for with a setting, such as a penalty or a number of rounds."""
     is_of_training: bool = False
     """It stands for a network's output on every batch that the network has been trained on."""
 
@@ -158,6 +160,8 @@ class Choice(Influence):
     rule: str = ""
     """Set where the call itself tells."""
     family: object = None
+    fits: frozenset[Fit] = frozenset()
+    """The models that it steered, if it is not among scores."""
     is_only_a_value: bool = False
     """It gives the best score, and does not say whose that is."""
     is_shown: bool = False

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import os
 import weakref
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -44,7 +46,11 @@ def birth_after(influences: Influences) -> Birth:
     """Of rows that are numbered afresh. They are lost if a leak could be missed that way."""
     steps = of_kind(influences, Kind.VALUE, Kind.SELECTION, Kind.COPIES, Kind.SYNTHETIC)
     has_a_trail = any(len(each.rows) >= FEWEST_PATIENTS for each in steps)
-    return Birth.LOST if has_a_trail or only(Unknown, influences) else Birth.RAW
+    return (
+        Birth.LOST
+        if has_a_trail or any(len(e.rows) for e in only(Unknown, influences))
+        else Birth.RAW
+    )
 
 
 class Run:
@@ -125,6 +131,16 @@ class Run:
         if has_columns(value) and origin.rows is not None:
             self.facts.note_frame(value, origin.rows)
 
+    def row_of_an_image(self, file: Path) -> Rows:
+        if file not in self.files.rows:
+            self.files.rows[file] = rows = self.sources.new_rows(1)
+            self.files.images[int(rows[0])] = (
+                os.path.relpath(file, self.files.folder)
+                if file.anchor == self.files.folder.anchor
+                else str(file)
+            )
+        return self.files.rows[file]
+
     def table(self, seen: Seen) -> Origin:
         """The origin of something that is being used as data, with rows whatever it is."""
         size = length(seen.value) or (len(seen.value) if isinstance(seen.value, list) else None)
@@ -149,9 +165,12 @@ class Run:
         """A table with a row for each element of a list."""
         own, influences = container.known, self.tags.influences(container)
         elements, size = self.tags.elements(container), len(table)
-        single = [e.rows for e in elements if e.known.axis is None or length(e.value) == 1]
-        if len(single) == size and all(len(each) == 1 for each in single):
+        records = map(self._standing_for, elements)
+        single = [e.rows for e in records if e.known.axis is None or length(e.value) == 1]
+        if single and len(single) == size and all(len(each) == 1 for each in single):
             rows = np.concatenate(single)
+            if all(row in self.files.images for row in rows.tolist()):
+                return self._from_images(rows, influences)
             if len(distinct(rows)) >= min(size, FEWEST_PATIENTS):
                 return Origin(influences, rows, is_compared=elements[0].known.is_compared)
         if own.rows is not None and len(own.rows) == size:
@@ -164,6 +183,20 @@ class Run:
         if influences and not own.is_lost and length(table):
             return self._from_records(table, own, elements) or self.summary(table, influences)
         return self.new_source(table, influences, Birth.LOST if own.is_lost else None)
+
+    def _standing_for(self, record: Seen) -> Seen:
+        """A record of values from one image is about that image."""
+        is_a_record = self.files.images and isinstance(record.value, dict | list | tuple)
+        parts = self.tags.elements(record)[:20] if is_a_record and not len(record.rows) else ()
+        return next((e for e in parts if len(e.rows) and e.known.axis is None), record)
+
+    def _from_images(self, rows: Rows, influences: Influences) -> Origin:
+        """Several slices or variants of one image are rows of their own, and of one patient."""
+        files = np.array([self.files.images[row] for row in rows.tolist()])
+        if has_copies(rows):
+            rows = self.sources.new_rows(len(rows), birth_after(influences))
+        self.facts.note_images(files, rows)
+        return Origin(influences, rows)
 
     def _from_records(self, table: Any, container: Origin, records: list[Seen]) -> Origin | None:
         """New data, if each record comes from rows of its own, as features do from one image."""

@@ -14,6 +14,7 @@ import numpy as np
 
 from radcheck.trace.adapters import (
     dispatch,
+    files,
     metrics,
     numpy_arrays,
     pandas_tables,
@@ -25,7 +26,16 @@ from radcheck.trace.adapters.batches import watch_loaders
 from radcheck.trace.adapters.cross_validation import prepare_for
 from radcheck.trace.adapters.indexing import store, take_item
 from radcheck.trace.adapters.pandas_tables import inherited
-from radcheck.trace.record.influences import NONE, Birth, Influences, Kind, Place, of_kind
+from radcheck.trace.record.influences import (
+    NONE,
+    Birth,
+    Choice,
+    Influences,
+    Kind,
+    Place,
+    of_kind,
+    only,
+)
 from radcheck.trace.record.row_hashes import checksum
 from radcheck.trace.record.run import Run
 from radcheck.trace.record.values import (
@@ -89,6 +99,8 @@ class Hooks(ExitStack):
         self._loops: dict[int, Loop] = {}
         self._at_rest: list[Origin | None] = []
         self._is_busy, self._last_condition = False, NONE
+        self._callers: list[tuple[int, Influences]] = []
+        """The choices that led to each call under way, with its place on the stack."""
         self._foreign_call = sys.maxsize
         """Where on the stack the arguments begin of a call that might alter them unseen."""
         self._references_to_a_new_value = self._count_references(float("0.5"))
@@ -148,13 +160,15 @@ class Hooks(ExitStack):
             seen.before = checksum(value)
         return value
 
-    def callee(self, function: Any) -> Any:
+    def callee(self, number: int, function: Any) -> Any:
         self.adopt(function)
         with suppress(Exception):  # The script must go on. Following the call will fail too.
-            self._before(function)
+            self._before(self._sites[number], function)
         return prepare_for(function, self, self.stack)
 
-    def _before(self, function: Any) -> None:
+    def _before(self, site: Site, function: Any) -> None:
+        if site.controls and (chosen := only(Choice, self._deciding(site))):
+            self._callers.append((len(self.stack), frozenset(chosen)))
         package = dispatch.package_of(function)
         if package == "torch":
             watch_loaders(self.run, self, self.unwatched)
@@ -170,6 +184,8 @@ class Hooks(ExitStack):
         entries = stack[mark:]
         del stack[mark:]
         self.run.sources.place = site.place
+        while self._callers and mark < self._callers[-1][0]:
+            self._callers.pop()
         if mark < self._foreign_call:
             self._foreign_call = sys.maxsize
         try:
@@ -244,8 +260,15 @@ class Hooks(ExitStack):
                     store(run, site.place, target, Seen(site.detail), value, NONE)
                 elif target.origin and is_pandas(target.value):
                     target.origin.index = target.value.index
+                elif not value.has_rows:
+                    # Other code may share a number, so its origin stays with the attribute.
+                    held = value.known.adding(self._deciding(site))
+                    self._variables[id(target.value), site.detail] = id(value.value), held
+                    if not held.influences:
+                        del self._variables[id(target.value), site.detail]
             case "store":
                 value, target, key = self._pop(3)
+                files.note_use(run, [target, value])
                 store(run, site.place, target, key, value, self._deciding(site))
             case "update item":
                 target, key, value = self._pop(3)
@@ -272,8 +295,14 @@ class Hooks(ExitStack):
         if kind == "display":
             return Seen(value, None, None, operands)
         if kind == "attribute":
-            origin = dispatch.attribute(run, site.place, operands[0], site.detail, value)
-            return Seen(value, origin, operands[0])
+            owner, kept = operands[0], self._variables.get((id(operands[0].value), site.detail))
+            if kept and kept[0] == id(value) and kept[1].influences:
+                own = run.tags.get(value)
+                return Seen(value, own.adding(kept[1].influences) if own else kept[1], owner)
+            origin = dispatch.attribute(run, site.place, owner, site.detail, value)
+            return Seen(
+                value, origin or (run.tags.get(value) if type(value) is float else None), owner
+            )
         if kind == "call":
             call = dispatch.as_call(run, site, operands, notes, value)
             return Seen(value, dispatch.follow_call(run, call, self._controlling(site)))
@@ -371,7 +400,8 @@ class Hooks(ExitStack):
 
     def _controlling(self, site: Site) -> list[tuple[str, Origin]]:
         found = ((self._sites[each].kind, self._controls.get(each)) for each in site.controls)
-        return [(kind, origin) for kind, origin in found if origin]
+        outer = [("condition", Origin(chosen)) for _, chosen in self._callers[-1:]]
+        return [*outer, *((kind, origin) for kind, origin in found if origin)]
 
     def _deciding(self, site: Site) -> Influences:
         conditions = [o.influences for kind, o in self._controlling(site) if kind == "condition"]

@@ -173,7 +173,13 @@ class _Rewriter:
             case ast.Expr(ast.Yield(value) as given) if value and not _suspends(value):
                 return _changed(node, value=_changed(given, value=self._root("return", value)[1]))
             case ast.With():
-                return _changed(node, body=self.block(node.body))
+                items = [
+                    e
+                    if _suspends(e)
+                    else _changed(e, context_expr=self._root("context", e.context_expr)[1])
+                    for e in node.items
+                ]
+                return _changed(node, items=items, body=self.block(node.body))
             case ast.Match():
                 return _changed(
                     node, cases=[_changed(c, body=self.block(c.body)) for c in node.cases]
@@ -315,7 +321,7 @@ class _Rewriter:
                 shape = ["*" if isinstance(a, ast.Starred) else "" for a in arguments]
                 shape += [keyword.arg or "**" for keyword in keywords]
                 new = ast.Call(
-                    _hook("callee", each(function)),
+                    _hook("callee", self._site("callee", node), each(function)),
                     list(map(each, arguments)),
                     [_changed(keyword, value=each(keyword.value)) for keyword in keywords],
                 )
