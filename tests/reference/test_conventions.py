@@ -39,6 +39,7 @@ from radcheck.reference.arrays import Frozen
 from radcheck.reference.bootstrap import bootstrap
 from radcheck.reference.folds import make_folds
 from radcheck.reference.missingness import mean_if_missing_at_random
+from radcheck.reference.preprocessing import Preprocessor
 
 RNG, ROW = np.random.default_rng(0), np.arange(36)
 X, P, Y = RNG.normal(size=(36, 2)), RNG.uniform(0.1, 0.9, 36), ROW % 2
@@ -58,13 +59,13 @@ PAIRED = [
     (partial(discrimination.bootstrap_auc, rng=0), "y scores patient"),
     (partial(flexibility.polynomial(1), at=[0]), "x y"),
     (partial(make_folds, rng=0), "patient stratify matched_set"),
-    (lambda a, patient: bootstrap(np.mean, a, patient=patient, rng=0), "a patient"),
+    (lambda column, patient: bootstrap(len, column, patient=patient, rng=0), "column patient"),
     (leakage.out_of_fold_scores, "X y folds"),
     (linear.least_squares, "X y"),
     (partial(linear.truncated_least_squares, cutoff=0.1), "X y"),
     (longitudinal.fit_growth, "times volumes"),
     (longitudinal.random_slopes, "patient time y"),
-    (partial(longitudinal.joint_model, patient=ROW, visit_time=P, y=P), "time event X"),
+    (partial(longitudinal.joint_model, patient=FOLDS, visit_time=P, y=P), "time event X"),
     (partial(longitudinal.joint_model, TIME, Y), "patient visit_time y"),
     *((loss, "y f") for loss in (losses.squared, losses.cross_entropy, losses.hinge)),
     (losses.poisson, "y f"),
@@ -84,10 +85,10 @@ PAIRED = [
     (survival.nelson_aalen, "time event entry"),
     (survival.cause_specific_hazard, "time cause"),
     (survival.cumulative_incidence, "time cause"),
-    (survival.logrank, "time event group strata entry"),
+    (survival.logrank, "time event group strata entry weights"),
     (survival.gray_test, "time cause group strata"),
     (survival.cox, "time event X entry strata weights cluster"),
-    (survival.cause_specific_cox, "time cause X"),
+    (survival.cause_specific_cox, "time cause X entry strata weights cluster"),
     (survival.fine_gray, "time cause X"),
     (survival.concordance, "time event risk entry strata weights cluster"),
     (partial(survival.compare_concordance, rng=0), "time event risk baseline"),
@@ -104,6 +105,28 @@ def test_rows_that_may_not_match_are_refused(function, names):
             function(**given | {name: pd.Series(Y)[::-1]})
         with pytest.raises(InputError, match="lengths differ"):
             function(**given | {name: Y[1:]})
+
+
+# `bootstrap` hands any kind of column to the caller's own statistic.
+LABELS = {"column", "patient", "folds", "group", "strata", "cluster", "stratify", "matched_set"}
+
+
+@pytest.mark.parametrize("dtype", [str, bytes, object, "string", "category"])
+def test_text_is_refused_even_if_it_spells_numbers(dtype):
+    def spelt(values):
+        text = np.asarray(values).astype(str)
+        return text.astype(dtype) if isinstance(dtype, type) else pd.Series(text, dtype=dtype)
+
+    usual = {"X": X, "y": Y, "event": Y, "cause": Y, "entry": 0 * Y, "time": TIME}
+    usual |= dict.fromkeys(LABELS, FOLDS) | {"at_least": 0 * Y, "at_most": 0 * Y}
+    for function, names in PAIRED:
+        given = {name: usual.get(name, P) for name in names.split()}
+        for name in given.keys() - LABELS:
+            with pytest.raises(InputError, match=r"text|categories"):
+                function(**given | {name: spelt(Y)})
+    for function in (Preprocessor().fit, COX.baseline_hazard().at, COX.predict_risk):
+        with pytest.raises(InputError, match="text"):
+            function(spelt(Y))
 
 
 WALD = [
@@ -227,6 +250,7 @@ def test_results_that_hold_arrays_can_be_compared_and_hashed():
 
     for each in RESULTS:
         if issubclass(each, Frozen) and each is not survival.GroupTest:
-            one, other = (each(*(np.ones(2) for _ in dataclasses.fields(each))) for _ in "ab")
+            names = [field.name for field in dataclasses.fields(each)]
+            one, other = (each(**{name: np.ones(2) for name in names}) for _ in "ab")
             assert one != other
             assert len({one, other}) == 2

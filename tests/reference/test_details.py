@@ -128,9 +128,24 @@ def test_calibration_against_statsmodels():
     shift = sm.GLM(Y, np.ones(48), sm.families.Binomial(), offset=logit).fit()
     line = sm.Logit(Y, sm.add_constant(logit)).fit(disp=0)
     close([found.intercept.se, found.slope.se], [shift.bse[0], line.bse[1]], 1e-4)
-    bins = pd.DataFrame({"predicted": P, "observed": Y}).groupby(pd.qcut(P, 10, labels=False))
+    tenth = (pd.Series(P).rank() - 0.5) * 10 // len(P)
+    bins = pd.DataFrame({"predicted": P, "observed": Y}).groupby(tenth)
     close(found.to_frame()[["predicted", "observed"]], bins.mean())
     assert list(found.to_frame())[2:] == ["lower", "upper", "rows"]
+
+
+@pytest.mark.parametrize("bins", [2, 3, 10])
+def test_a_calibration_curve_mirrors_and_does_not_collapse(bins):
+    rng = np.random.default_rng(0)
+    for _ in range(50):
+        tied = 2 * rng.geometric(rng.choice([0.02, 0.5, 1], size=rng.integers(2, 9)))
+        p = rng.uniform(0.05, 0.95, len(tied)).repeat(tied)
+        y = np.arange(len(p)) % 2
+        ours, mirrored = (
+            calibration.calibration(*each, bins=bins) for each in ((y, p), (1 - y, 1 - p))
+        )
+        assert 2 <= len(ours.rows) <= bins
+        close([ours.rows, 1 - ours.predicted], [mirrored.rows[::-1], mirrored.predicted[::-1]])
 
 
 def test_tables_of_thresholds():

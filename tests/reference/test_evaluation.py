@@ -122,7 +122,6 @@ def test_the_winning_ranges_are_the_thresholds_that_win(data):
         (lambda: brier_skill([1, 1], [0.5, 1]), "one class"),
         (lambda: auc(pd.Series([0, 1]), pd.Series([1, 2], [1, 0])), "different indexes"),
         (lambda: delong([0, 1, 1], [1, 2, 3]), "two rows of each class"),
-        (lambda: compare_auc(Y, P, 2 * P), "no variance"),
         (lambda: bootstrap_auc([1, 0, 0, 0], [4, 3, 2, 1], rng=0), "too few events"),
         (lambda: calibration([0, 1], [0, 0.5]), "exactly 0 or 1"),
         (lambda: calibration([0, 1], [0.5, 0.5]), "constant"),

@@ -50,14 +50,15 @@ def numbers(name: str, values: ArrayLike, *, allow_nan: bool = False) -> Floats:
     dtype = getattr(values, "dtype", None)
     if getattr(dtype, "ordered", False):
         raise InputError(f"`{name}` holds ordered categories. For their order, pass .cat.codes.")
-    if isinstance(values, np.ma.MaskedArray):
-        values = np.ma.filled(np.ma.asarray(values, dtype=float), np.nan)
     try:
         array = np.asarray(values)
         if array.dtype.kind in "mMc":
             raise InputError(f"`{name}` holds {array.dtype} values. Convert them to real numbers.")
+        if isinstance(values, np.ma.MaskedArray) and array.dtype.kind in "iubfO":
+            array = np.where(np.ma.getmaskarray(values), np.nan, array)
         if array.dtype.kind == "O" and hasattr(values, "isna"):
             array = np.where(np.asarray(values.isna()), np.nan, array)
+        refuse_text(name, array)
         floats = array.astype(np.float64, copy=False)
     except InputError:
         raise
@@ -68,6 +69,15 @@ def numbers(name: str, values: ArrayLike, *, allow_nan: bool = False) -> Floats:
             refuse(name, np.isnan(floats), "is NaN", "Drop or impute those rows deliberately.")
         refuse(name, np.isinf(floats), "is infinite")
     return floats
+
+
+def refuse_text(name: str, array: NDArray[Any], advice: str = "Convert it deliberately.") -> None:
+    """Even "10", which NumPy would convert: a column read as text often hides a ">=90"."""
+    kind = array.dtype.kind
+    if kind in "UST" or (
+        kind == "O" and any(issubclass(each, str | bytes) for each in set(map(type, array.flat)))
+    ):
+        raise InputError(f"`{name}` must hold numbers, but holds text. {advice}")
 
 
 def vector(name: str, values: ArrayLike, *, allow_nan: bool = False) -> Floats:
@@ -145,9 +155,7 @@ def standardised(name: str, values: ArrayLike) -> Floats:
 def binary(name: str, values: ArrayLike) -> Flags:
     if isinstance(values, np.ndarray) and values.dtype == bool and values.ndim == 1:
         return np.ma.getdata(values) if not np.ma.is_masked(values) else vector(name, values) == 1
-    kind = np.asarray(values).dtype.kind
-    if kind in "US" or (kind in "OT" and str(getattr(values, "dtype", "")).startswith("str")):
-        raise InputError(f"`{name}` holds text. Compare it with the label that means the event.")
+    refuse_text(name, np.asarray(values), "Compare it with the label that means the event.")
     array = vector(name, values)
     ones: Flags = array == 1
     advice = "If it is coded 1/2, or holds causes, compare it with the value that means the event."

@@ -78,7 +78,9 @@ class Calibration(Frozen):
 def calibration(y: ArrayLike, p: ArrayLike, *, bins: int = 10, level: float = 0.95) -> Calibration:
     """Intercept, slope, and a curve over bins of about equal size, with Wilson limits.
 
-    Equal predictions share a bin, so the curve does not depend on the order of the rows.
+    Equal predictions share a bin, so the curve does not depend on the order of the rows. They go
+    to the bin of their average rank. Swapping the classes mirrors the curve, unless a prediction
+    of exactly 0.5 has its rank on the edge of two bins.
     """
     y, p = predictions(y, p)
     two_classes("y", y)
@@ -87,8 +89,7 @@ def calibration(y: ArrayLike, p: ArrayLike, *, bins: int = 10, level: float = 0.
     shift, shift_variance = fit_logit(np.empty((len(y), 0)), y, (), offset=logit)
     line, line_variance = fit_logit(logit[:, None], y, ("p",))
 
-    edges = np.quantile(p, np.arange(1, count("bins", bins)) / bins)
-    bin_of = np.unique(np.searchsorted(edges, p), return_inverse=True)[1]
+    bin_of = _bins_by_rank(p, count("bins", bins))
     n, z = np.bincount(bin_of), critical_value(level)
     observed = np.bincount(bin_of, y) / n
     centre = (observed + z**2 / (2 * n)) / (1 + z**2 / n)
@@ -102,3 +103,11 @@ def calibration(y: ArrayLike, p: ArrayLike, *, bins: int = 10, level: float = 0.
         centre + margin,
         n,
     )
+
+
+def _bins_by_rank(p: Floats, bins: int) -> Integers:
+    distinct, level, tied = np.unique(p, return_inverse=True, return_counts=True)
+    twice_the_middle = 2 * tied.cumsum() - tied
+    # A rank on an edge goes to the side away from p = 0.5, as it does in the mirror image.
+    place = (twice_the_middle * bins - (distinct < 0.5)) // (2 * len(p))
+    return np.unique(place, return_inverse=True)[1][level]

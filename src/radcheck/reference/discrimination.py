@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -144,13 +145,14 @@ class AucComparison:
 def compare_auc(
     y: ArrayLike, scores: ArrayLike, baseline: ArrayLike, *, level: float = 0.95
 ) -> AucComparison:
-    """DeLong's paired test of two scores on the same rows. It is not for nested fitted models."""
+    """DeLong's paired test of two scores on the same rows. It is not for nested fitted models.
+
+    As in R's pROC, a difference without variance has p = 1 if it is 0, and p = 0 otherwise.
+    """
     paired(y=y, scores=scores, baseline=baseline)
     ours, theirs = _placements(y, scores), _placements(y, vector("baseline", baseline))
     difference, se = _mean_and_se(ours[0] - theirs[0], ours[1] - theirs[1])
-    if se < 1e-12:
-        raise InputError("The difference has no variance: the two scores rank every pair alike.")
-    z = difference / se
+    z = difference / se if se else math.copysign(math.inf if difference else 0.0, difference)
     return AucComparison(wald(difference, se, level), z, ChiSquared(z**2, 1).p)
 
 

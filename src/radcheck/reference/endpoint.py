@@ -11,7 +11,8 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from radcheck.errors import InputError, unknown
-from radcheck.reference.arrays import Flags, Floats, Frozen, numbers, refuse
+from radcheck.reference.arrays import Flags, Floats, Frozen, number, numbers, refuse
+from radcheck.reference.survival.ties import tied_times
 
 KEPT, NO_TIME, TOO_SHORT, UNDATED = "kept", "no time", "too short", "undated event"
 
@@ -80,25 +81,30 @@ def build_endpoint(
     refuse("patients", np.asarray(index.duplicated()), "repeats")
     if undated not in ("censor", "drop"):
         raise unknown("rule for undated events", undated, ("censor", "drop"))
-    if not isinstance(events, Mapping) or not events or not minimum_follow_up >= 0:
+    minimum_follow_up = number("minimum_follow_up", minimum_follow_up)
+    if not isinstance(events, Mapping) or not events or minimum_follow_up < 0:
         raise InputError("Give `events` as {kind: Series}, and a `minimum_follow_up` of 0 or more.")
+
+    dated = {name: _records(f"events[{name!r}]", each, index) for name, each in events.items()}
+    seen = _records("contacts", contacts, index)
+    every_time = np.concatenate([[0], *(days for _, days in [*dated.values(), seen])])
+    *_, tolerance = tied_times(every_time[every_time >= 0])
 
     time, kind = np.full(len(index), np.inf), np.full(len(index), "censored", dtype=object)
     has_undated = np.zeros(len(index), dtype=bool)
-    for name, records in events.items():
-        who, days = _records(f"events[{name!r}]", records, index)
+    for name, (who, days) in dated.items():
         first = np.full(len(index), np.nan)
         np.fmin.at(first, who, days)
         has_undated[who[np.isnan(first[who])]] = True
-        kind[first < time] = name
+        kind[first + tolerance < time] = name
         time = np.fmin(time, first)
     event = np.isfinite(time)
     last_contact = np.full(len(index), np.nan)
-    np.fmax.at(last_contact, *_records("contacts", contacts, index))
+    np.fmax.at(last_contact, *seen)
     time = np.where(event, time, last_contact)
 
     dropped_undated = has_undated & ~event & (undated == "drop")
-    reasons = [np.isnan(time), time < minimum_follow_up, dropped_undated]
+    reasons = [np.isnan(time), time < max(minimum_follow_up - tolerance, 0), dropped_undated]
     status = np.select(reasons, [NO_TIME, TOO_SHORT, UNDATED], KEPT).astype(object)
     return Endpoint(index.to_numpy(), time, event, kind, status, has_undated)
 

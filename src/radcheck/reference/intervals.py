@@ -6,7 +6,7 @@ from statistics import NormalDist
 import numpy as np
 
 from radcheck.errors import InputError
-from radcheck.reference.arrays import Floats
+from radcheck.reference.arrays import Floats, number
 
 _MOST_UNDEFINED = 0.02
 
@@ -23,7 +23,7 @@ class Estimate:
 
 def critical_value(level: float) -> float:
     """The z for which a normal variable lies within ±z with probability `level`."""
-    if not 0 < level < 1:
+    if not 0 < number("level", level) < 1:
         raise InputError(f"`level` must lie between 0 and 1, as 0.95 does, not {level}.")
     return NormalDist().inv_cdf((1 + level) / 2)
 

@@ -8,7 +8,7 @@ from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from radcheck.errors import InputError
-from radcheck.reference.arrays import Floats, term_names
+from radcheck.reference.arrays import Floats, refuse_text, term_names
 
 
 class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
@@ -26,6 +26,7 @@ class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  # ty
         self.ddof = ddof
 
     def fit(self, X: ArrayLike, y: object = None) -> Self:
+        refuse_text("X", np.asarray(X))
         data = validate_data(
             self, X, dtype=np.float64, ensure_all_finite="allow-nan", ensure_min_samples=2
         )
@@ -44,6 +45,7 @@ class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  # ty
 
     def transform(self, X: ArrayLike) -> Floats:
         check_is_fitted(self)
+        refuse_text("X", np.asarray(X))
         data = validate_data(self, X, dtype=np.float64, ensure_all_finite="allow-nan", reset=False)
         return np.asarray((np.where(np.isnan(data), self.median_, data) - self.mean_) / self.scale_)
 

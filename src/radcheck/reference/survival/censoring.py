@@ -6,7 +6,8 @@ from numpy.typing import ArrayLike
 from radcheck.errors import InputError
 from radcheck.reference.arrays import Flags, Floats, binary, paired, refuse
 from radcheck.reference.survival.product_limit import KaplanMeier, kaplan_meier, product_limit
-from radcheck.reference.survival.risk_sets import RiskSets, follow_up, just_before, position_after
+from radcheck.reference.survival.risk_sets import RiskSets, follow_up, just_before
+from radcheck.reference.survival.ties import position_after
 
 
 def reverse_kaplan_meier(time: ArrayLike, event: ArrayLike) -> KaplanMeier:
@@ -32,7 +33,7 @@ def censoring_weights(time: ArrayLike, event: ArrayLike, *, horizon: float | Non
     followed = still_followed(sets, event)
     weights = event / just_before(followed, 1.0)[sets.last]
     if horizon is not None:
-        passed = int(position_after(sets.times, follow_up([horizon], "horizon"))[0])
+        passed = int(position_after(sets.times, follow_up([horizon], "horizon")[0], sets.tolerance))
         if passed == len(sets.times) and followed[-1] == 0:
             raise InputError(f"No one was followed past the `horizon` of {horizon:g}.")
         weights[sets.last >= passed] = 1 / np.append(1.0, followed)[passed]

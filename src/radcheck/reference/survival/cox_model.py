@@ -33,10 +33,13 @@ from radcheck.reference.survival.proportionality import (
 )
 from radcheck.reference.survival.risk_sets import (
     RiskSets,
+    Strata,
+    are_sampling_weights,
     case_weights,
     causes,
     require_cause,
     require_events,
+    strata_columns,
     sum_by,
 )
 
@@ -78,15 +81,16 @@ class Cox(Coefficients):
     def schoenfeld_residuals(self, *, scaled: bool = False) -> tuple[Floats, Floats]:
         """The event times in order, and a row of residuals for each event.
 
+        Strata are pooled, and tied events keep the order of their rows.
         Scaled residuals scatter about β(t), so under proportional hazards they show no trend.
         """
         problem, residuals = self._problem, self._maximum.at.schoenfeld()
-        when = problem.sets.last[problem.event]
+        when = problem.sets.times[problem.sets.last[problem.event]]
         order = np.argsort(when, kind="stable")
         if scaled:
             change = problem.failed.sum() * residuals @ self._maximum.covariance
-            return problem.sets.times[when[order]], (self.coef + change / problem.scale)[order]
-        return problem.sets.times[when[order]], (residuals * problem.scale)[order]
+            return when[order], (self.coef + change / problem.scale)[order]
+        return when[order], (residuals * problem.scale)[order]
 
     def test_proportional_hazards(self, transform: Transform = "km") -> ProportionalHazardsTest:
         """The score test of R's `cox.zph`, for each column and for all at once."""
@@ -158,7 +162,8 @@ class Cox(Coefficients):
             axis=1
         )
         risk = np.exp(log_risk)
-        return CumulativeHazard(problem.sets.times[own], risk * hazard, risk * np.sqrt(variance))
+        curve = problem.sets.times[own], risk * hazard, risk * np.sqrt(variance)
+        return CumulativeHazard(*curve, _tolerance=problem.sets.tolerance)
 
 
 def cox(
@@ -168,7 +173,7 @@ def cox(
     *,
     entry: ArrayLike | None = None,
     ties: Ties = "efron",
-    strata: ArrayLike | None = None,
+    strata: Strata | None = None,
     weights: ArrayLike | None = None,
     cluster: ArrayLike | None = None,
     robust: bool | None = None,
@@ -177,13 +182,19 @@ def cox(
 
     With `entry`, a row is at risk over (entry, time], which serves for late entry and for
     start-stop rows. Errors are robust (the sandwich) by default if there is a `cluster`, or if
-    any weight is not a whole number.
+    any weight is not a whole number. `strata` may be several columns; a `stratum` is then a tuple.
 
     >>> cox([1, 2, 3], [1, 1, 0], [1, 0, 1]).hazard_ratio().value  # 1/√2
     0.70710678...
     """
     paired(
-        time=time, event=event, X=X, entry=entry, strata=strata, weights=weights, cluster=cluster
+        time=time,
+        event=event,
+        X=X,
+        entry=entry,
+        weights=weights,
+        cluster=cluster,
+        **strata_columns(strata),
     )
     if ties not in ("efron", "breslow"):
         raise unknown("rule for ties", ties, ("efron", "breslow"))
@@ -194,7 +205,7 @@ def cox(
     )
     clusters = None if cluster is None else labels("cluster", cluster)[1]
     if robust is None:
-        robust = clusters is not None or (weights is not None and bool((weights % 1).any()))
+        robust = clusters is not None or are_sampling_weights(weights)
     require_events(event)
     problem = Problem(sets, event, X, weights, efron=ties == "efron")
     if clusters is not None and not (robust and clusters.max() >= len(problem.terms)):
@@ -217,15 +228,36 @@ def cox(
 
 
 def cause_specific_cox(
-    time: ArrayLike, cause: ArrayLike, X: ArrayLike, *, of: int = 1, ties: Ties = "efron"
+    time: ArrayLike,
+    cause: ArrayLike,
+    X: ArrayLike,
+    *,
+    of: int = 1,
+    entry: ArrayLike | None = None,
+    ties: Ties = "efron",
+    strata: Strata | None = None,
+    weights: ArrayLike | None = None,
+    cluster: ArrayLike | None = None,
+    robust: bool | None = None,
 ) -> Cox:
     """Effects on the rate of one cause among those still free of every cause.
 
     A ratio here does not carry over to the incidence, which the other causes shape too; for
-    that, see `fine_gray`. Nor is this fit's predicted survival a probability.
+    that, see `fine_gray`. Nor is this fit's predicted survival a probability. The options after
+    `of` are those of `cox`.
     """
     paired(time=time, cause=cause, X=X)
     require_cause(of)
     event = causes(cause) == of
     require_events(event, f"`cause` is never {of}")
-    return cox(time, event, X, ties=ties)
+    return cox(
+        time,
+        event,
+        X,
+        entry=entry,
+        ties=ties,
+        strata=strata,
+        weights=weights,
+        cluster=cluster,
+        robust=robust,
+    )

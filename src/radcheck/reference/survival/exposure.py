@@ -24,7 +24,8 @@ from radcheck.reference.arrays import (
     refuse,
     vector,
 )
-from radcheck.reference.survival.risk_sets import SAME_TIME, follow_up
+from radcheck.reference.survival.risk_sets import follow_up
+from radcheck.reference.survival.ties import tied_times
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -61,12 +62,12 @@ def landmark(time: ArrayLike, event: ArrayLike, exposed_at: ArrayLike, at: float
     >>> rows.time, rows.exposed
     (array([3., 7.]), array([ True, False]))
     """
-    time, event, exposed_at = _exposure_data(time, event, exposed_at)
+    time, event, switch, tolerance = _exposure_data(time, event, exposed_at)
     (at,) = follow_up([at], "at")
-    kept = np.flatnonzero(time > at * (1 + SAME_TIME))
+    kept = np.flatnonzero(time > at + tolerance)
     if not len(kept):
         raise InputError(f"No one is followed past the landmark, `at` = {at:g}.")
-    exposed = exposed_at[kept] <= at * (1 + SAME_TIME)
+    exposed = switch[kept] <= at + tolerance
     return ExposureRows(kept, np.zeros(len(kept)), time[kept] - at, event[kept], exposed)
 
 
@@ -76,10 +77,9 @@ def time_varying_exposure(time: ArrayLike, event: ArrayLike, exposed_at: ArrayLi
     Exposure at the very time of exit comes too late to count. Someone censored at time 0 has no
     follow-up, and so no row.
     """
-    time, event, exposed_at = _exposure_data(time, event, exposed_at)
+    time, event, switch, _ = _exposure_data(time, event, exposed_at)
     refuse("time", event & (time == 0), "is 0 for an event", "Add a constant to every time.")
-    switches = exposed_at * (1 + SAME_TIME) < time
-    switch = np.where(switches, exposed_at, time)
+    switches = switch < time
     before, after = np.flatnonzero(switch > 0), np.flatnonzero(switches)
     patient = np.concatenate([before, after])
     columns = (
@@ -95,7 +95,8 @@ def time_varying_exposure(time: ArrayLike, event: ArrayLike, exposed_at: ArrayLi
 
 def _exposure_data(
     time: ArrayLike, event: ArrayLike, exposed_at: ArrayLike
-) -> tuple[Floats, Flags, Floats]:
+) -> tuple[Floats, Flags, Floats, float]:
+    """Exits, events, the end of each unexposed period, and the tolerance that tied the times."""
     paired(time=time, event=event, exposed_at=exposed_at)
     if np.asarray(exposed_at).dtype == bool or str(getattr(exposed_at, "dtype", "")) == "boolean":
         raise InputError(
@@ -103,4 +104,8 @@ def _exposure_data(
         )
     exposed_at = vector("exposed_at", exposed_at, allow_nan=True)
     refuse("exposed_at", exposed_at < 0, "is negative", "Use 0 for exposure from the start.")
-    return follow_up(time), binary("event", event), exposed_at
+    time = follow_up(time)
+    # These are the entries and exits that a fit will pool, 0 among them.
+    times, place, tolerance = tied_times(np.concatenate([[0], time, np.fmin(exposed_at, time)]))
+    time, switch = times[place[1:]].reshape(2, -1)
+    return time, binary("event", event), switch, tolerance

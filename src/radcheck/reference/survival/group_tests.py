@@ -9,16 +9,29 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from radcheck.errors import InputError
-from radcheck.reference.arrays import Floats, Frozen, Integers, binary, data_frame, labels, paired
+from radcheck.reference.arrays import (
+    Floats,
+    Frozen,
+    Integers,
+    binary,
+    data_frame,
+    labels,
+    number,
+    paired,
+)
 from radcheck.reference.intervals import ChiSquared
 from radcheck.reference.survival.incidence import aalen_johansen, tie_correction
 from radcheck.reference.survival.risk_sets import (
     RiskSets,
+    Strata,
+    are_sampling_weights,
+    case_weights,
     causes,
     just_before,
     ratio,
     require_cause,
     require_events,
+    strata_columns,
     sum_by,
 )
 
@@ -46,8 +59,9 @@ def logrank(
     event: ArrayLike,
     group: ArrayLike,
     *,
-    strata: ArrayLike | None = None,
+    strata: Strata | None = None,
     entry: ArrayLike | None = None,
+    weights: ArrayLike | None = None,
     rho: float = 0.0,
 ) -> GroupTest:
     """At each event time, compare each group's events with its share of those at risk.
@@ -55,27 +69,45 @@ def logrank(
     As in R's `survdiff`, a time has weight S(t-)^`rho`, with S the pooled Kaplan-Meier curve of
     its stratum: 0 gives the log-rank test, and 1 Peto's, which stresses early differences.
 
+    Whole-number `weights` count repeated rows. Other weights are sampling weights, and give the
+    robust score test of R's `coxph(ties = "breslow")`, which does not depend on their scale.
+
     >>> round(logrank([1, 2, 3, 4], [1, 1, 1, 1], ["a", "a", "b", "b"]).statistic, 4)
     2.8824
     """
-    paired(time=time, event=event, group=group, strata=strata, entry=entry)
+    paired(
+        time=time, event=event, group=group, entry=entry, weights=weights, **strata_columns(strata)
+    )
     sets, event = RiskSets(time, entry, strata), binary("event", event)
     names, group = _groups(group, rho)
     require_events(event)
-    k = len(names)
-    at_risk, d = sets.at_risk_by(group, k), sets.leaving(event)
-    n = at_risk.sum(axis=1)
-    # The d events are a draw without replacement from those at risk.
-    spread = d * tie_correction(d, n)
+    k, weights = len(names), case_weights(weights)
+    n, d = sets.at_risk_and_events(event, weights)
+    share = sets.at_risk_by(group, k, weights) / n[:, None]
+    counted = event if weights is None else weights * event
+    by_time: Floats | float = 1.0
     if rho:
-        weight = _survival_before(sets, n, d) ** rho
-        d, spread = weight * d, weight**2 * spread
-        observed = weight @ np.ascontiguousarray(sets.leaving_by(group + k * event, 2 * k))[:, k:]
-    else:
-        observed = sum_by(group, k, event)
-    share = at_risk / n[:, None]
+        by_time = _survival_before(sets, n, d) ** rho
+        counted = counted * by_time[sets.last]
+    d_counted = by_time * d
+    observed, expected = sum_by(group, k, counted), d_counted @ np.ascontiguousarray(share)
+    if weights is not None and are_sampling_weights(weights):
+        scores = _score_residuals(sets, group, share, counted / weights, d_counted / n)
+        variance = (scores.T * weights**2) @ scores
+        return _test(names, observed, expected, variance, size=float(counted @ counted))
+    # The d events are a draw without replacement from those at risk.
+    spread = by_time * d_counted * tie_correction(d, n)
     variance = np.diag(spread @ share) - (share.T * spread) @ share
-    return _test(names, observed, d @ np.ascontiguousarray(share), variance)
+    return _test(names, observed, expected, variance, size=expected.sum())
+
+
+def _score_residuals(
+    sets: RiskSets, group: Integers, share: Floats, failed: Floats, hazard: Floats
+) -> Floats:
+    """Each row's part in O - E, before weighting: Σ (own group - share)(dN - dH) while at risk."""
+    scores = sets.while_at_risk(hazard[:, None] * share) - failed[:, None] * share[sets.last]
+    scores[np.arange(len(group)), group] += failed - sets.while_at_risk(hazard)
+    return scores
 
 
 def gray_test(
@@ -84,7 +116,7 @@ def gray_test(
     group: ArrayLike,
     *,
     of: int = 1,
-    strata: ArrayLike | None = None,
+    strata: Strata | None = None,
     rho: float = 0.0,
 ) -> GroupTest:
     """Gray's test that the cumulative incidence of one cause is the same in every group.
@@ -92,7 +124,7 @@ def gray_test(
     It is a log-rank test whose risk sets keep those who failed from other causes. The variance and
     the handling of ties are those of `cmprsk::cuminc`.
     """
-    paired(time=time, cause=cause, group=group, strata=strata)
+    paired(time=time, cause=cause, group=group, **strata_columns(strata))
     require_cause(of)
     sets, cause = RiskSets(time, strata=strata), causes(cause)
     names, group = _groups(group, rho)
@@ -104,7 +136,7 @@ def gray_test(
     tables = (np.split(each, cuts) for each in (sets.at_risk_by(group, k), events, competing))
     parts = [_gray_in_stratum(n, d1, d2, rho) for n, d1, d2 in zip(*tables, strict=True)]
     observed, expected, variance = (np.sum(each, axis=0) for each in zip(*parts, strict=True))
-    return _test(names, observed, expected, variance)
+    return _test(names, observed, expected, variance, size=expected.sum())
 
 
 def _gray_in_stratum(
@@ -141,7 +173,7 @@ def _gray_in_stratum(
 
 
 def _groups(group: ArrayLike, rho: float) -> tuple[NDArray[Any], Integers]:
-    if not 0 <= rho < np.inf:
+    if number("rho", rho) < 0:
         raise InputError(f"`rho` must be 0 or more, not {rho}.")
     names, codes = labels("group", group)
     if not 2 <= len(names) <= MOST_GROUPS:
@@ -157,10 +189,13 @@ def _survival_before(sets: RiskSets, at_risk: Floats, events: Floats) -> Floats:
     return np.where(alive, np.exp(sets.accumulate(steps) - steps), 0.0)
 
 
-def _test(names: NDArray[Any], observed: Floats, expected: Floats, variance: Floats) -> GroupTest:
+def _test(
+    names: NDArray[Any], observed: Floats, expected: Floats, variance: Floats, size: float
+) -> GroupTest:
+    """`size` is that of the terms in the variance, beside which rounding is judged."""
     # V is singular: its rows sum to 0, and a group never at risk beside another adds nothing.
     values, vectors = np.linalg.eigh(variance)
-    informative = values > 1e-11 * expected.sum()
+    informative = values > 1e-11 * size
     if not (df := int(np.count_nonzero(informative))):
         raise InputError(
             "The test has no variance: no event has two levels of `group` at risk and a survivor."

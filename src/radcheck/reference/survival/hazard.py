@@ -8,31 +8,25 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike
 
-from radcheck.reference.arrays import Floats, Frozen, Integers, binary, data_frame, paired
-from radcheck.reference.survival.risk_sets import (
-    RiskSets,
-    causes,
-    ratio,
-    require_cause,
-    step_at,
-    sum_by,
-)
+from radcheck.reference.arrays import Floats, Integers, binary, data_frame, paired
+from radcheck.reference.survival.risk_sets import RiskSets, causes, ratio, require_cause, sum_by
+from radcheck.reference.survival.ties import StepCurve
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class CumulativeHazard(Frozen):
+class CumulativeHazard(StepCurve):
     times: Floats
     hazard: Floats
     se: Floats
 
     def at(self, times: ArrayLike) -> Floats:
-        return step_at(self.times, self.hazard, times, 0.0)
+        return self._read(self.times, self.hazard, times, 0.0)
 
     def se_at(self, times: ArrayLike) -> Floats:
-        return step_at(self.times, self.se, times, 0.0)
+        return self._read(self.times, self.se, times, 0.0)
 
     def to_frame(self) -> pd.DataFrame:
         return data_frame({"time": self.times, "hazard": self.hazard, "se": self.se})
@@ -61,7 +55,8 @@ def nelson_aalen(
         steps, variances = (sum_by(position, len(events), each**power) for power in (1, 2))
     else:
         steps, variances = ratio(events, at_risk), ratio(events, at_risk**2)
-    return CumulativeHazard(sets.times, np.cumsum(steps), np.sqrt(np.cumsum(variances)))
+    se = np.sqrt(np.cumsum(variances))
+    return CumulativeHazard(sets.times, np.cumsum(steps), se, _tolerance=sets.tolerance)
 
 
 def cause_specific_hazard(time: ArrayLike, cause: ArrayLike, *, of: int = 1) -> CumulativeHazard:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from radcheck.errors import InputError, unknown
-from radcheck.reference.arrays import Floats, Frozen, data_frame, numbers, paired, refuse, vector
+from radcheck.reference.arrays import Floats, data_frame, numbers, paired, refuse, vector
 from radcheck.reference.survival.product_limit import product_limit
 from radcheck.reference.survival.risk_sets import (
     RiskSets,
@@ -17,15 +17,15 @@ from radcheck.reference.survival.risk_sets import (
     just_before,
     ratio,
     require_cause,
-    step_at,
 )
+from radcheck.reference.survival.ties import StepCurve
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class CumulativeIncidence(Frozen):
+class CumulativeIncidence(StepCurve):
     """One entry for each distinct exit time."""
 
     of: int
@@ -41,14 +41,14 @@ class CumulativeIncidence(Frozen):
 
     def at(self, times: ArrayLike) -> Floats:
         """F(t) = P(T ≤ t, cause = `of`): 0 before the first time, flat after the last."""
-        return step_at(self.times, self.incidence, times, 0.0)
+        return self._read(self.times, self.incidence, times, 0.0)
 
     def se_at(self, times: ArrayLike) -> Floats:
-        return step_at(self.times, self.se, times, 0.0)
+        return self._read(self.times, self.se, times, 0.0)
 
     def to_frame(self) -> pd.DataFrame:
-        columns = {name: value for name, value in vars(self).items() if name not in ("of", "times")}
-        return data_frame({"time": self.times} | columns)
+        names = ("at_risk", "events", "competing_events", "incidence", "se", "event_free")
+        return data_frame({"time": self.times} | {name: getattr(self, name) for name in names})
 
     def __repr__(self) -> str:
         return (
@@ -85,7 +85,15 @@ def cumulative_incidence(
     a, b, c = _VARIANCES[variance](at_risk, events, competing, event_free)
     se = np.sqrt(_running_quadratic(a, b, c, incidence))
     return CumulativeIncidence(
-        of, sets.times, at_risk, events, competing, incidence, se, event_free
+        of,
+        sets.times,
+        at_risk,
+        events,
+        competing,
+        incidence,
+        se,
+        event_free,
+        _tolerance=sets.tolerance,
     )
 
 

@@ -23,12 +23,13 @@ from radcheck.reference.survival.censoring import still_followed
 from radcheck.reference.survival.inversions import inversions, totals_by
 from radcheck.reference.survival.risk_sets import (
     RiskSets,
+    Strata,
     case_weights,
     follow_up,
     just_before,
-    position_after,
     ratio,
     require_events,
+    strata_columns,
     sum_by,
 )
 
@@ -62,7 +63,7 @@ def concordance(
     method: Method = "harrell",
     horizon: float | None = None,
     entry: ArrayLike | None = None,
-    strata: ArrayLike | None = None,
+    strata: Strata | None = None,
     weights: ArrayLike | None = None,
     cluster: ArrayLike | None = None,
 ) -> Concordance:
@@ -81,9 +82,9 @@ def concordance(
         event=event,
         risk=risk,
         entry=entry,
-        strata=strata,
         weights=weights,
         cluster=cluster,
+        **strata_columns(strata),
     )
     sets, event, weights = (
         RiskSets(time, entry, strata),
@@ -191,9 +192,7 @@ def _time_weights(
             raise InputError("Uno's concordance is not available with `entry` or `strata`.")
         by_time = ratio(by_time, just_before(still_followed(sets, event, weights), 1.0) ** 2)
     if horizon is not None:
-        distinct = np.unique(sets.times)
-        later = distinct[position_after(distinct, follow_up([horizon], "horizon"))[0] :]
-        by_time[np.isin(sets.times, later)] = 0
+        by_time *= sets.times <= follow_up([horizon], "horizon") + sets.tolerance
     return by_time
 
 

@@ -14,7 +14,6 @@ from radcheck.errors import InputError, unknown
 from radcheck.reference.arrays import (
     Flags,
     Floats,
-    Frozen,
     binary,
     data_frame,
     number,
@@ -24,12 +23,13 @@ from radcheck.reference.arrays import (
 from radcheck.reference.intervals import Estimate, critical_value, wald
 from radcheck.reference.survival.risk_sets import (
     RiskSets,
+    are_sampling_weights,
     case_weights,
     from_here_on,
     just_before,
     ratio,
-    step_at,
 )
+from radcheck.reference.survival.ties import StepCurve
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -40,8 +40,11 @@ _AT_THE_LEVEL = 1.5e-8
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class KaplanMeier(Frozen):
-    """One entry for each distinct exit time. Errors and limits are NaN once survival is 0."""
+class KaplanMeier(StepCurve):
+    """One entry for each distinct exit time.
+
+    As in R, errors and limits are NaN once survival is 0. With sampling weights they are 0.
+    """
 
     times: Floats
     at_risk: Floats
@@ -56,20 +59,21 @@ class KaplanMeier(Frozen):
 
     def at(self, times: ArrayLike) -> Floats:
         """S(t) = P(T > t): 1 before the first time, flat after the last."""
-        return step_at(self.times, self.survival, times, 1.0)
+        return self._read(self.times, self.survival, times, 1.0)
 
     def se_at(self, times: ArrayLike) -> Floats:
-        return step_at(self.times, self.se, times, 0.0)
+        return self._read(self.times, self.se, times, 0.0)
 
     def at_risk_at(self, times: ArrayLike) -> Floats:
         """How many are under observation at each time."""
-        times = numbers("times", times)
+        # Whoever enters or leaves at a tied time has not yet done so.
+        times = numbers("times", times) - self._tolerance
         entered = self.at_risk[0] if self._entries is None else self._entries(times)
         left = np.append(0, np.cumsum(self.events + self.censored))
         return np.asarray(np.maximum(entered - left[np.searchsorted(self.times, times)], 0.0))
 
     def limits_at(self, times: ArrayLike) -> tuple[Floats, Floats]:
-        lower, upper = (step_at(self.times, limit, times, 1.0) for limit in self._limits)
+        lower, upper = (self._read(self.times, limit, times, 1.0) for limit in self._limits)
         return lower, upper
 
     @property
@@ -89,7 +93,7 @@ class KaplanMeier(Frozen):
     def restricted_mean(self, horizon: float) -> Estimate:
         """The area under the curve from 0 to `horizon`: the mean time lived by then."""
         if not number("horizon", horizon) > 0 or (
-            horizon > self.times[-1] and self.survival[-1] > 0
+            horizon > self.times[-1] + self._tolerance and self.survival[-1] > 0
         ):
             raise InputError(
                 f"`horizon` must lie within follow-up, (0, {self.times[-1]:g}], not at {horizon}."
@@ -142,22 +146,30 @@ def kaplan_meier(
         raise unknown("kind of limits", limits, ("log", "log-log"))
     critical_value(level)
     sets, event, weights = RiskSets(time, entry), binary("event", event), case_weights(weights)
-    at_risk = sets.at_risk(weights)
-    events = sets.leaving(event if weights is None else weights * event)
+    at_risk, events = sets.at_risk_and_events(event, weights)
     censored = sets.leaving(weights) - events
     sampled = None
-    if weights is not None and (weights % 1).any():
-        # Sums of fractions round, and "everyone at risk failed" must stay exact.
-        at_risk = np.where(sets.at_risk() == sets.leaving(event), events, at_risk)
+    if weights is not None and are_sampling_weights(weights):
         sampled = _SampledRows(sets, event, weights, at_risk, events)
     survival = product_limit(at_risk, events)
     log_variance = sampled.log_variance() if sampled else _greenwood_terms(at_risk, events).cumsum()
     se = np.sqrt(log_variance, out=log_variance)
     se *= survival
-    se[survival <= 0] = np.nan
+    if not sampled and survival[-1] <= 0:
+        se[survival <= 0] = np.nan
     entries = None if sets.entry is None else partial(_entered_before, sets.entry, weights)
     return KaplanMeier(
-        sets.times, at_risk, events, survival, se, limits, level, censored, sampled, entries
+        sets.times,
+        at_risk,
+        events,
+        survival,
+        se,
+        limits,
+        level,
+        censored,
+        sampled,
+        entries,
+        _tolerance=sets.tolerance,
     )
 
 
@@ -178,7 +190,7 @@ def survival_limits(
 ) -> tuple[Floats, Floats]:
     """Normal limits for log S or for log(-log S), carried back to S."""
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
-        margin = critical_value(level) * se / survival
+        margin = critical_value(level) * np.where(se == 0, 0.0, se / survival)
         if scale == "log":
             return survival * np.exp(-margin), np.minimum(survival * np.exp(margin), 1.0)
         power = np.exp(margin / np.log(survival))
@@ -228,4 +240,7 @@ class _SampledRows:
         at_entry = 0.0 if sets.first is None else just_before(drift, 0.0)[sets.first]
         moments = [weights * at_entry**power for power in range(3)]
         m0, m1, m2 = (sets.at_risk(moment) - sets.leaving(moment) for moment in moments)
-        return np.maximum(exited + m0 * drift**2 - 2 * m1 * drift + m2, 0.0)
+        variance = np.maximum(exited + m0 * drift**2 - 2 * m1 * drift + m2, 0.0)
+        # Only an event changes it. Rounding at a censoring would pass for a step in the limits.
+        has_event = self._drift > 0
+        return np.append(0.0, variance[has_event]).take(has_event.cumsum())

@@ -71,6 +71,9 @@ def _transformed_times(problem: Problem, transform: Transform) -> Floats:
         ranks[sets.last] = average_ranks(sets.times[sets.last])
         return ranks
     # 1 - KM just before each time, with the strata pooled and weights ignored, as in R.
-    pooled = RiskSets(sets.times[sets.last], sets.entry)
+    # Ranks stand for the times, which are already tied and must not be tied again.
+    distinct, rank = np.unique(sets.times, return_inverse=True)
+    entry = None if sets.entry is None else distinct.searchsorted(sets.entry, side="right")
+    pooled = RiskSets(rank[sets.last] + 1, entry)
     survival = product_limit(pooled.at_risk(), pooled.leaving(problem.event))
-    return 1 - just_before(survival, 1.0)[np.searchsorted(pooled.times, sets.times)]
+    return 1 - just_before(survival, 1.0)[rank]

@@ -1,26 +1,17 @@
 """Who is at risk at each time: the one computation under every survival statistic."""
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from radcheck.errors import InputError
-from radcheck.reference.arrays import (
-    Flags,
-    Floats,
-    Integers,
-    dense_ranks,
-    labels,
-    numbers,
-    refuse,
-    vector,
-)
+from radcheck.reference.arrays import Flags, Floats, Integers, labels, refuse, vector
+from radcheck.reference.survival.ties import tied_times
 
-# Times this close, relative to their size, differ by rounding alone, as 0.1 + 0.2 and 0.3 do.
-SAME_TIME = 1e-13
-_ROWS_FOR_RADIX = 5000
+Strata: TypeAlias = ArrayLike | Sequence[ArrayLike]
+"""One column of labels, or several: a data frame, a 2-D array, or a list or tuple of columns."""
 
 
 class RiskSets:
@@ -31,21 +22,27 @@ class RiskSets:
     """
 
     def __init__(
-        self, time: ArrayLike, entry: ArrayLike | None = None, strata: ArrayLike | None = None
+        self, time: ArrayLike, entry: ArrayLike | None = None, strata: Strata | None = None
     ) -> None:
         time = follow_up(time)
-        self.times, self.last = _distinct_times(time)
         self.first: Integers | None = None
         """None when every row is at risk from the start."""
+        self.entry: Floats | None = None
+        if entry is None:
+            self.times, self.last, self.tolerance = tied_times(time)
+        else:
+            pooled, place, self.tolerance = tied_times(np.append(time, follow_up(entry, "entry")))
+            exits, entries = place[: len(time)], place[len(time) :]
+            refuse("entry", entries >= exits, "is not before `time`")
+            is_exit = np.bincount(exits) > 0
+            exits_so_far = is_exit.cumsum()
+            self.times, self.entry = pooled[is_exit], pooled[entries]
+            self.first, self.last = exits_so_far[entries], exits_so_far[exits] - 1
         self.strata: NDArray[Any] | None = None
         self.stratum = np.zeros(len(self.times), dtype=np.intp)
         """Each position's place in `strata`."""
-        self.entry = None if entry is None else follow_up(entry, "entry").copy()
-        if self.entry is not None:
-            self.first = position_after(self.times, self.entry)
-            refuse("entry", self.first > self.last, "is not before `time`")
         if strata is not None:
-            self.strata, row_stratum = labels("strata", strata)
+            self.strata, row_stratum = _combinations(strata_columns(strata))
             offset = row_stratum * len(self.times)
             keys, self.last = labels("strata", offset + self.last)
             self.stratum, within = np.divmod(keys, len(self.times))
@@ -66,12 +63,20 @@ class RiskSets:
         """The same totals over the rows at risk."""
         return self._scan(lambda positions: self._tally(positions, weights, X))
 
-    def leaving_by(self, group: Integers, groups: int) -> Floats:
-        """Rows that exit at each time, with a column for each group."""
-        return self._count_by(self.last, group, groups).astype(np.float64)
+    def at_risk_and_events(self, event: Flags, weights: Floats | None) -> tuple[Floats, Floats]:
+        if weights is None:
+            return self.at_risk(), self.leaving(event)
+        events = self.leaving(weights * event)
+        # Sums of fractions round, and "everyone at risk failed" must stay exact.
+        all_failed = self.at_risk() == self.leaving(event)
+        return np.where(all_failed, events, self.at_risk(weights)), events
 
-    def at_risk_by(self, group: Integers, groups: int) -> Floats:
-        return self._scan(lambda positions: self._count_by(positions, group, groups))
+    def leaving_by(self, group: Integers, groups: int, weights: Floats | None = None) -> Floats:
+        """Rows that exit at each time, with a column for each group."""
+        return self._count_by(self.last, group, groups, weights).astype(np.float64)
+
+    def at_risk_by(self, group: Integers, groups: int, weights: Floats | None = None) -> Floats:
+        return self._scan(lambda positions: self._count_by(positions, group, groups, weights))
 
     def while_at_risk(self, increments: Floats) -> Floats:
         """For each row, the sum of `increments` over the times at which it is at risk."""
@@ -102,10 +107,12 @@ class RiskSets:
             return np.bincount(positions, minlength=len(self.times))
         return sum_by(positions, len(self.times), weights, X)
 
-    def _count_by(self, positions: Integers, group: Integers, groups: int) -> Integers:
+    def _count_by(
+        self, positions: Integers, group: Integers, groups: int, weights: Floats | None
+    ) -> NDArray[Any]:
         """Each group's column is contiguous, for the running sums down it."""
         size = len(self.times)
-        return np.bincount(group * size + positions, minlength=groups * size).reshape(-1, size).T
+        return np.bincount(group * size + positions, weights, groups * size).reshape(-1, size).T
 
 
 def sum_by(
@@ -156,21 +163,46 @@ def case_weights(weights: ArrayLike | None) -> Floats | None:
     return weights.copy()
 
 
+def are_sampling_weights(weights: Floats | None) -> bool:
+    """Whole numbers count repeated rows. Any other weights call for robust errors, as in R."""
+    return weights is not None and bool((weights % 1).any())
+
+
+def strata_columns(strata: Any) -> dict[str, Any]:
+    """Each column of `strata`, under the name that an error gives it."""
+    if hasattr(strata, "columns"):
+        columns = list(strata.items())
+    elif getattr(strata, "ndim", 1) == 2:
+        columns = list(enumerate(strata.T))
+    elif isinstance(strata, list | tuple) and strata and np.ndim(strata[0]):
+        columns = list(enumerate(strata))
+    else:
+        return {"strata": strata}
+    if not columns:
+        raise InputError("`strata` has no columns. For no strata, pass None.")
+    if len(dict(columns)) < len(columns):  # A frame may repeat a name.
+        columns = list(enumerate(column for _, column in columns))
+    return {f"strata[{name!r}]": column for name, column in columns}
+
+
+def _combinations(columns: dict[str, Any]) -> tuple[NDArray[Any], Integers]:
+    """As `labels`. With several columns, a label is a tuple of one value from each."""
+    names, codes = zip(*(labels(*column) for column in columns.items()), strict=True)
+    if len(names) == 1:
+        return names[0], codes[0]
+    combined = codes[0]
+    for each in codes[1:]:
+        keys = combined * (each.max() + 1) + each
+        _, rows, combined = np.unique(keys, return_index=True, return_inverse=True)
+    values = (name[code[rows]].tolist() for name, code in zip(names, codes, strict=True))
+    return np.fromiter(zip(*values, strict=True), dtype=object), combined
+
+
 def just_before(curve: Floats, start: float) -> Floats:
     """A step function's left limits: its value before each step."""
     before = np.empty_like(curve)
     before[:1], before[1:] = start, curve[:-1]
     return before
-
-
-def position_after(times: Floats, moments: Floats) -> Integers:
-    """How many of the sorted `times` are at or before each moment."""
-    return np.searchsorted(times, moments * (1 + SAME_TIME), side="right")
-
-
-def step_at(times: Floats, curve: Floats, at: ArrayLike, start: float) -> Floats:
-    """A right-continuous step function that is `start` before its first time."""
-    return np.concatenate([[start], curve])[position_after(times, numbers("times", at))]
 
 
 def ratio(numerator: NDArray[Any], denominator: NDArray[Any]) -> Floats:
@@ -181,32 +213,3 @@ def ratio(numerator: NDArray[Any], denominator: NDArray[Any]) -> Floats:
     quotient = np.zeros(np.broadcast(numerator, denominator).shape)
     np.divide(numerator, denominator, out=quotient, where=defined)
     return quotient
-
-
-def _distinct_times(time: Floats) -> tuple[Floats, Integers]:
-    if (by_counting := dense_ranks(time)) is not None:
-        return by_counting
-    order, ordered = _in_order(time)
-    is_new = np.empty(len(time), dtype=bool)
-    is_new[0], is_new[1:] = True, ordered[1:] > ordered[:-1] * (1 + SAME_TIME)
-    rank, position = is_new.astype(np.intp), np.empty(len(time), dtype=np.intp)
-    rank[0] = 0
-    rank.cumsum(out=rank)
-    position[order] = rank
-    return ordered if rank[-1] + 1 == len(time) else ordered.compress(is_new), position
-
-
-def _in_order(time: Floats) -> tuple[Integers, Floats]:
-    """`np.argsort` and `np.sort`, in linear time unless many values share their first six digits.
-
-    Floats that are not negative sort as their bits do, and NumPy sorts 16-bit keys by radix. So
-    sort by the leading 32 bits, and let the stable sort, which is quick on runs, finish the job.
-    """
-    if len(time) < _ROWS_FOR_RADIX:
-        order = time.argsort()
-        return order, time.take(order)
-    digits = np.ascontiguousarray(time, "<f8").view("<u2")
-    order = np.lexsort([digits[2::4], digits[3::4]])
-    ordered = time.take(order)
-    finish = ordered.argsort(kind="stable")
-    return order.take(finish), ordered.take(finish)
