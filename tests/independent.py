@@ -316,3 +316,43 @@ def person_time(time, event, exposed_at):
     after = pd.Series(time - exposed_at).clip(lower=0).fillna(0)
     events = pd.Series(event).groupby(after > 0).sum().reindex([False, True], fill_value=0)
     return events, [time.sum() - after.sum(), after.sum()]
+
+
+def kaplan_meier_limits(time, event, at):
+    curve = stats.ecdf(stats.CensoredData.right_censored(time, event == 0)).sf
+    S, (times, deaths) = curve.evaluate(at), np.unique(time[event == 1], return_counts=True)
+    at_risk = len(time) - np.searchsorted(np.sort(time), times)
+    variance = np.append(0, np.cumsum(1 / (at_risk - deaths) - 1 / at_risk))
+    factor = np.exp(1.96 * np.sqrt(variance[np.searchsorted(times, at, side="right")]))
+    return S / factor, np.minimum(S * factor, 1)
+
+
+def median_survival(time, event):
+    at = np.unique(time)
+    curves = [kaplan_meier(time, event, at), *kaplan_meier_limits(time, event, at)]
+    return [pd.Series(at)[curve <= 0.5].min() for curve in curves]
+
+
+def restricted_mean(time, event, horizon):
+    """The mean of the restricted times, with Greenwood's covariance of the whole curve."""
+    times = np.unique([0, *time[time < horizon], horizon])
+    S, widths = kaplan_meier(time, event, times[:-1]), np.diff(times)
+    at_risk = len(time) - np.searchsorted(np.sort(time), times[:-1])
+    spared = at_risk * S / np.append(1, S[:-1])
+    variance = np.cumsum(1 / spared - 1 / at_risk).clip(min=0)
+    covariance = np.outer(S, S) * np.minimum.outer(variance, variance)
+    return -np.diff([1, *S, 0]) @ times, np.sqrt(widths @ covariance @ widths)
+
+
+def baseline_hazard(time, event, X, beta, at):
+    risk = pd.Series(np.exp(X @ beta)).groupby(time).sum()
+    steps = pd.Series(event).groupby(time).sum() / risk[::-1].cumsum()[::-1]
+    return steps.cumsum().reindex(at, method="ffill").fillna(0)
+
+
+def delong(y, scores):
+    """Sun and Xu's form, from midranks."""
+    ranks, area, variance = stats.rankdata(scores), metrics.roc_auc_score(y, scores), 0
+    for own in (y == 1, y == 0):
+        variance += stats.sem((ranks[own] - stats.rankdata(scores[own])) / (~own).sum()) ** 2
+    return np.clip(area + 1.96 * np.sqrt(variance) * np.array([0, -1, 1]), 0, 1)

@@ -1,0 +1,169 @@
+"""Each event adds to the baseline hazard one over the total risk of those who could have had it."""
+
+from collections.abc import Sequence
+from typing import Any, Literal
+
+import numpy as np
+from hypothesis.strategies import SearchStrategy
+
+from radcheck.contracts.contract import (
+    Call,
+    Case,
+    Contract,
+    Mismatch,
+    Property,
+    configured,
+    mistakes,
+)
+from radcheck.contracts.drawing import record, seeds, whole
+from radcheck.contracts.judging import agrees_with, arrays, differs
+from radcheck.reference.arrays import Floats, Integers
+from radcheck.reference.survival.partial_likelihood import Likelihood, Problem
+from radcheck.reference.survival.risk_sets import RiskSets
+
+
+def oracle(
+    time: Floats, event: Integers, X: Floats, beta: Floats, at: Floats, *, ties: str = "breslow"
+) -> Floats:
+    """H₀(t) = Σ dⱼ / (Σ exp(xᵀβ) over those at risk), over event times tⱼ ≤ t (Breslow, 1972).
+    This is R's basehaz with centered = FALSE."""
+    hazard, risk = np.zeros(len(at)), np.exp(X @ beta)
+    for moment in sorted(set(time[event == 1])):
+        failed = (time == moment) & (event == 1)
+        d = failed.sum()
+        for k in range(d):
+            # Efron: at the kth tied event, each of the d has already gone with chance k/d.
+            gone = k / d * risk[failed].sum() if ties == "efron" else 0
+            hazard[at >= moment] += 1 / (risk[time >= moment].sum() - gone)
+    return hazard
+
+
+def reference(
+    time: Floats, event: Integers, X: Floats, beta: Floats, at: Floats, *, ties: str = "breslow"
+) -> Floats:
+    problem = Problem(RiskSets(time), event == 1, X, None, efron=ties == "efron")
+    likelihood = Likelihood(problem, beta * problem.scale)
+    # The likelihood's hazard is that of the patient with the highest risk.
+    steps = likelihood.hazard * np.exp(-(X @ beta).max())
+    return np.append(0.0, steps.cumsum())[np.searchsorted(problem.sets.times, at, side="right")]
+
+
+def other_rule_for_ties(*data: Any, ties: str) -> Floats:
+    """Ties follow Efron where Breslow is asked for, or the reverse. R follows the rule of the fit,
+    which is Efron by default. If intended, set the `ties` option."""
+    return reference(*data, ties="breslow" if ties == "efron" else "efron")
+
+
+def covariates_at_their_means(
+    time: Floats, event: Integers, X: Floats, *rest: Floats, ties: str
+) -> Floats:
+    """This is the hazard at the mean of X, as lifelines and R's basehaz give by default.
+    Multiplying it by exp(xᵀβ) counts the mean twice. Divide it by exp(mean(X) @ β)."""
+    return reference(time, event, X - X.mean(axis=0), *rest, ties=ties)
+
+
+def covariates_ignored(
+    time: Floats, event: Integers, X: Floats, beta: Floats, at: Floats, *, ties: str
+) -> Floats:
+    """This is the Nelson-Aalen hazard of the whole cohort. Weight each patient by exp(xᵀβ)."""
+    return reference(time, event, X, 0 * beta, at, ties=ties)
+
+
+def censoring_counted_as_failure(time: Floats, event: Integers, *rest: Floats, ties: str) -> Floats:
+    """Everyone who leaves adds to the hazard. Only events do."""
+    return reference(time, np.ones_like(event), *rest, ties=ties)
+
+
+def ties_taken_in_row_order(
+    time: Floats, event: Integers, X: Floats, beta: Floats, at: Floats, *, ties: str
+) -> Floats:
+    """Rows are sorted and each risk set is the rows from there on, so rows tied with an event may
+    be missing from its risk set."""
+    return reference(time + 1e-6 * np.arange(len(time)), event, X, beta, at + 1e-3, ties=ties)
+
+
+def left_continuous(*data: Any, ties: str) -> Floats:
+    """The hazard rises just after an event, as in statsmodels. H(t) includes the events at t."""
+    time, event, X, beta, at = data
+    return reference(time, event, X, beta, at - 1e-6, ties=ties)
+
+
+def steps_not_summed(*data: Any, ties: str) -> Floats:
+    """This is the hazard's step at each time. The cumulative hazard is the sum of the steps."""
+    return reference(*data, ties=ties) - left_continuous(*data, ties=ties)
+
+
+def returns_survival(*data: Any, ties: str) -> Floats:
+    """This is the baseline survival, exp(-H). The contract asks for H."""
+    return np.exp(-reference(*data, ties=ties))
+
+
+_arguments = arrays("time", "event", "X", "beta", "at", whole=["event"])
+
+
+def _cohorts(*, tied: bool) -> SearchStrategy[Case]:
+    def cohort(size: Case) -> Case:
+        rng, n = np.random.default_rng(size["seed"]), size["rows"]
+        time = 1 + (rng.integers(0, 4, n) if tied else rng.permutation(n))
+        return {
+            "time": time.tolist(),
+            "event": rng.choice([0, 1, 1], n).tolist(),
+            "X": rng.integers(0, 4, (n, size["columns"])).tolist(),
+            "beta": rng.choice([-0.75, -0.25, 0.5, 1], size["columns"]).tolist(),
+            "at": np.unique(np.r_[0, time, time + 0.5]).tolist(),
+        }
+
+    drawn = record(rows=whole(3, 12), columns=whole(1, 2), seed=seeds()).map(cohort)
+    return drawn.filter(lambda case: 1 in case["event"] and np.ptp(case["X"], axis=0).all())
+
+
+def _shifted(case: Case) -> list[Call]:
+    time, event, X, beta, at = _arguments(case)
+    return [(time, event, X, beta, at), (time[::-1], event[::-1], X[::-1] + 2, beta, at)]
+
+
+def _judge_shift(case: Case, outputs: Sequence[Floats]) -> Mismatch | None:
+    what = "Call 2 reverses the rows and adds 2 to X, which must divide H by exp(2 Σβ)."
+    return differs(what, outputs[0] / np.exp(2 * sum(case["beta"])), outputs[1])
+
+
+def contract(ties: Literal["breslow", "efron"] = "breslow") -> Contract:
+    untied, tied = _cohorts(tied=False), _cohorts(tied=True)
+    by_definition = agrees_with(configured(oracle, ties=ties), _arguments)
+    return Contract(
+        name="baseline-hazard",
+        parameters=("time", "event", "X", "beta", "at"),
+        returns="H0(at)",
+        conventions=(
+            "The cumulative hazard of a Cox model with the given beta, for a patient whose "
+            "covariates are all 0. X is not centred, and none of its columns is constant. The "
+            "curve is right-continuous, 0 before the first event, and flat after the last."
+        ),
+        shape=lambda time, event, X, beta, at: at.shape,
+        reference=configured(reference, ties=ties),
+        oracle=configured(oracle, ties=ties),
+        properties=[
+            by_definition("no-ties", "Each event adds one over the total risk.", untied),
+            by_definition("ties", f"Tied events follow {ties.title()}'s rule.", tied),
+            Property(
+                "order-and-origin",
+                "Row order does not matter, and a shift of X by c divides H by exp(cᵀβ).",
+                tied,
+                _shifted,
+                _judge_shift,
+                draws=10,
+                invariance=True,
+            ),
+        ],
+        mistakes=mistakes(
+            other_rule_for_ties,
+            covariates_at_their_means,
+            covariates_ignored,
+            censoring_counted_as_failure,
+            ties_taken_in_row_order,
+            left_continuous,
+            steps_not_summed,
+            returns_survival,
+            ties=ties,
+        ),
+    )
