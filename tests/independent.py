@@ -62,15 +62,15 @@ def concordance(time, event, risk):
 
 def fine_gray(time, cause, X):
     censoring = stats.ecdf(stats.CensoredData.right_censored(time, cause > 0)).sf
-    G, failed = censoring.evaluate(time - 1e-9), cause == 1
+    G, failed = censoring.evaluate(np.nextafter(time, -1)), cause == 1
     weights = np.where(time >= time[failed, None], 1, (cause > 1) * G[failed, None] / G)
+    Z = stats.zscore(X)
 
-    def loss(beta):
-        return (
-            special.logsumexp(X @ beta + 0 * weights, b=weights, axis=1) - X[failed] @ beta
-        ).sum()
+    def score(beta):
+        risk = np.exp(Z @ beta)
+        return (Z[failed] - weights @ (risk[:, None] * Z) / (weights @ risk)[:, None]).mean(axis=0)
 
-    return optimize.minimize(loss, np.zeros(X.shape[1]), jac="3-point", tol=1e-9).x
+    return optimize.root(score, np.zeros(X.shape[1])).x / X.std(axis=0)
 
 
 def landmark(time, event, exposed_at, at):
@@ -127,8 +127,7 @@ def pca(X):
 
 
 def effective_sample_size(sizes, icc):
-    covariance = linalg.block_diag(*(icc + (1 - icc) * np.eye(m) for m in sizes))
-    return 1 / covariance.mean()
+    return sum(sizes) ** 2 / sum((icc + (1 - icc) * np.eye(m)).sum() for m in sizes)
 
 
 def grouped_folds(y, patient, k):
@@ -209,6 +208,7 @@ def nifti_header(header):
 
 
 def morphometry(mask, spacing):
+    mask = mask > 0
     volume = mask.sum() * np.prod(spacing)
     steps = [np.diff(mask, axis=axis, prepend=False, append=False).sum() for axis in range(3)]
     area = np.prod(spacing) * (steps / spacing).sum()
@@ -246,7 +246,7 @@ def dice(a, b):
 
 
 def volume_floor(mask, spacing):
-    padded = np.pad(mask, 1)
+    padded = np.pad(mask > 0, 1)
     depth, reach = (ndimage.distance_transform_cdt(m, "taxicab") for m in (padded, ~padded))
     return (
         mask.sum() * np.prod(spacing),

@@ -150,14 +150,17 @@ def parametrize_with_properties(
     function: Callable[..., Any] | str,
     *,
     seed: int = 0,
-    **options: str | int,
+    precision: str = "float64",
+    **options: Any,
 ) -> pytest.MarkDecorator:
     """Make a test with one case for each property. The test takes `check`, and calls it."""
     whole = get_contract(contract, **options) if isinstance(contract, str) else contract
 
     def check(name: str) -> None:
-        verdict = _without_our_frames(partial(verify, whole.only([name]), function, seed=seed))
-        (result,) = verdict.properties
+        verdict = _without_our_frames(
+            partial(verify, whole.only([name]), function, seed=seed, precision=precision)
+        )
+        result = next(each for each in verdict.properties if each.name == name)
         if verdict.repeatable and result.status is Status.NOT_ASSESSED:
             pytest.skip(f"Not assessed. {result.reason}")
         _require(verdict)
@@ -176,10 +179,15 @@ def assert_contract(
     function: Callable[..., Any] | str,
     *,
     seed: int = 0,
-    **options: str | int,
+    precision: str = "float64",
+    **options: Any,
 ) -> None:
     """Fail, with the smallest failing input, unless `function` meets the contract."""
-    _require(_without_our_frames(lambda: verify(contract, function, seed=seed, **options)))
+    _require(
+        _without_our_frames(
+            lambda: verify(contract, function, seed=seed, precision=precision, **options)
+        )
+    )
 
 
 def lab_tests(test_file: str) -> Callable[..., None]:

@@ -1,5 +1,7 @@
 """`radcheck verify` and `explain`."""
 
+import io
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -13,18 +15,27 @@ from radcheck.cli.output import (
     OutputOption,
     keep_hypothesis_out_of_the_working_directory,
 )
-from radcheck.errors import unknown
+from radcheck.errors import InputError, unknown
 
 
 def verify(
     context: typer.Context,
     contract: Annotated[str, typer.Argument(help="`radcheck explain` lists them.")],
-    function: Annotated[str, typer.Argument(help="FILE.py:FUNCTION or MODULE:FUNCTION.")],
+    function: Annotated[
+        str, typer.Argument(help="FILE.py:FUNCTION, MODULE:FUNCTION or FILE.R:FUNCTION.")
+    ],
     option: Annotated[
         list[str] | None,
         typer.Option(metavar="NAME=VALUE", help="A convention, as in ties=breslow. Repeatable."),
     ] = None,
     seed: Annotated[int, typer.Option(help="Chooses the generated cases.")] = 0,
+    precision: Annotated[
+        str,
+        typer.Option(metavar="float64|float32", help="With float32, 32-bit rounding is allowed."),
+    ] = "float64",
+    runner: Annotated[
+        str | None, typer.Option(metavar="COMMAND", help="Serves a function in another language.")
+    ] = None,
     form: FormatOption = None,
     output: OutputOption = None,
     also: AlsoOption = None,
@@ -37,7 +48,9 @@ def verify(
     destinations.check([Path(function.rpartition(":")[0])])
     keep_hypothesis_out_of_the_working_directory(context)
     options = assignments("--option", "NAME=VALUE", option)
-    verdict = verify(get_contract(contract, **options), function, seed=seed)
+    verdict = verify(
+        get_contract(contract, **options), function, seed=seed, precision=precision, runner=runner
+    )
     destinations.emit(as_report(verdict))
     raise typer.Exit(int(not verdict.passed))
 
@@ -45,16 +58,30 @@ def verify(
 def explain(
     name: Annotated[str | None, typer.Argument(help="Leave it out to list them all.")] = None,
     rules: RulesOption = None,
+    as_test: Annotated[
+        bool, typer.Option("--as-test", help="Print a contract as a pytest file to run and edit.")
+    ] = False,
 ) -> None:
     """Describe a rule or a contract."""
     from radcheck.audit.run import all_rules
     from radcheck.audit.settings.waivers import STALE
     from radcheck.contracts import CONTRACT_NAMES, get_contract
+    from radcheck.report.results.contract_tests import pytest_file
     from radcheck.report.results.explanations import contract_text, leak_text, rule_text
     from radcheck.trace.rules import LEAKS
 
     known = all_rules(rules or ()) | {STALE.id: STALE}
-    if name is None:
+    if as_test:
+        if name is None or name in known or name in LEAKS:
+            problem = "No name was given" if name is None else f"{name} is a rule"
+            raise InputError(
+                f"{problem}. --as-test needs a contract, as in `radcheck explain auc --as-test`."
+            )
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            # Python reads the saved file as UTF-8, whatever the terminal's encoding.
+            sys.stdout.reconfigure(encoding="utf-8")
+        print(pytest_file(get_contract(name)), end="")
+    elif name is None:
         print("Rules", *known, *LEAKS, sep="\n  ")
         print("Contracts", *CONTRACT_NAMES, sep="\n  ")
     elif name in known:

@@ -31,7 +31,11 @@ class Caller(ABC):
         """The same, but an input that was seen before is not tried again."""
         keys, new = [], {}
         for call in calls:
-            keys.append(key := tuple((argument.shape, argument.tobytes()) for argument in call))
+            keys.append(
+                key := tuple(
+                    (argument.shape, argument.dtype, argument.tobytes()) for argument in call
+                )
+            )
             if key not in self._outcomes:
                 new[key] = call
             elif isinstance(self._outcomes[key], Stopped):
@@ -54,7 +58,7 @@ class InProcess(Caller):
         self._sources = [code.co_filename] if code else []
 
     def afresh(self, calls: Sequence[Call]) -> list[Outcome]:
-        with _muted():
+        with muted():
             return list(map(self._outcome, calls))
 
     def _outcome(self, call: Call) -> Outcome:
@@ -81,7 +85,7 @@ def load_function(target: str) -> Function:
 
 
 def import_quietly(file_or_module: str) -> ModuleType:
-    with _muted():
+    with muted():
         if file_or_module.endswith(".py") or Path(file_or_module).name != file_or_module:
             return import_file(Path(file_or_module))
         # A console script, unlike `python -m`, does not look in the working directory.
@@ -109,7 +113,7 @@ def function_in(module: ModuleType, name: str) -> Function:
 
 
 @contextmanager
-def _muted() -> Iterator[None]:
+def muted() -> Iterator[None]:
     """Hundreds of calls would bury the verdict, and a warning filter must not change it."""
     with warnings.catch_warnings(), redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
         warnings.simplefilter("ignore")

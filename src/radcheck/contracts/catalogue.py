@@ -5,6 +5,7 @@ from importlib import import_module
 from typing import get_args, get_type_hints
 
 from radcheck.contracts.contract import Contract
+from radcheck.contracts.hard_properties import with_hard_properties
 from radcheck.errors import unknown
 
 CONTRACT_NAMES = (
@@ -60,6 +61,11 @@ CONTRACT_NAMES = (
     "tree-split",
     "kernel-ridge",
     "person-time",
+    "kaplan-meier-limits",
+    "median-survival",
+    "restricted-mean",
+    "baseline-hazard",
+    "delong",
 )
 
 
@@ -71,7 +77,7 @@ def get_contract(name: str, /, **chosen: str | int) -> Contract:
             raise unknown(f"{name} option", option, known)
         if value not in known[option]:
             raise unknown(f"value of {option}", value, known[option])
-    return _builder(name)(**options)
+    return with_hard_properties(_builder(name)(**options))
 
 
 def options_of(name: str) -> dict[str, tuple[str, ...]]:

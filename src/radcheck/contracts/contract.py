@@ -57,6 +57,9 @@ class Property:
     """Where to look for a smaller failure, if not among `cases`."""
     recipe: Callable[[Case], str] | None = None
     """Code that rebuilds arguments too large to print."""
+    is_hard: bool = False
+    """It is one of the shared hard cases, which labs leave out unless they name it."""
+    needs_float64: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,6 +96,10 @@ class Contract:
     """How many more cases may be tried in search of a smaller failure."""
     witnesses: Sequence[Property] = ()
     """Not reported, but a pass on one still shows that the function is no constant."""
+    required: int = 0
+    """How many of the outputs a function must give, if it may leave out the later ones."""
+    canonical: Callable[[Floats], Floats] = lambda output: output
+    """The same for all right answers, where there are several, as with the sign of a component."""
 
     @property
     def function_name(self) -> str:
@@ -110,7 +117,8 @@ class Contract:
             if name not in known:
                 raise unknown(f"{self.name} property", name, known)
             chosen.append(known[name])
-        left_out = [each for each in self.properties if each not in chosen and not each.invariance]
+        others = (each for each in self.properties if each not in chosen)
+        left_out = [each for each in others if not (each.invariance or each.is_hard)]
         return replace(self, properties=chosen, witnesses=left_out)
 
 

@@ -26,6 +26,8 @@ class PropertyResult:
     cases: int
     reason: str = ""
     """Why it failed, or was not assessed."""
+    optional: bool = False
+    """It was set aside for an output that the function leaves out, or for its precision."""
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,8 @@ class Verdict(ShownInNotebooks):
 
     @property
     def passed(self) -> bool:
-        return all(each.status is Status.PASSED for each in self.properties)
+        required = [each for each in self.properties if not each.optional]
+        return bool(required) and all(each.status is Status.PASSED for each in required)
 
     def __bool__(self) -> bool:
         return self.passed

@@ -3,7 +3,8 @@
 import inspect
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
+from typing import get_args
 
 import numpy as np
 
@@ -13,40 +14,100 @@ from radcheck.contracts.contract import Call, Contract, Function, Mismatch, Prop
 from radcheck.contracts.diagnosis import diagnose
 from radcheck.contracts.drawing import draw_cases
 from radcheck.contracts.observations import observe
+from radcheck.contracts.other_languages import is_r, served
+from radcheck.contracts.partial_answers import completed, left_out
+from radcheck.contracts.rounding import InSinglePrecision, Precision
 from radcheck.contracts.trial import Trial, run_trials, shrink
 from radcheck.contracts.verdict import Counterexample, PropertyResult, Status, Verdict
-from radcheck.errors import InputError
+from radcheck.errors import InputError, unknown
 from radcheck.findings import Location
 from radcheck.isolation.answers import NoAnswer
 
 # Threads may reorder sums, in single precision too; an unseeded fit moves far more than this.
 _REPEATS_WITHIN = 2e-7
+_ONLY_ROUNDING = (
+    "No failure is larger than 32-bit rounding could cause. If the function is meant to work in "
+    "32 bits, as PyTorch and JAX do by default, verify it with --precision float32."
+)
 
 
 def verify(
-    contract: Contract | str, function: Function | str, *, seed: int = 0, **options: str | int
+    contract: Contract | str,
+    function: Function | str,
+    *,
+    seed: int = 0,
+    precision: str = "float64",
+    runner: str | None = None,
+    **options: str | int,
 ) -> Verdict:
-    """Try every property of `contract` on a function, or on `file.py:name` or `module:name`.
+    """Try every property of `contract` on a function.
 
-    The verdict is true only if all passed. The same seed gives the same cases.
+    Parameters
+    ----------
+    contract
+        A contract, or its name.
+    function
+        The function, or its place as `file.py:name`, `module:name` or `file.R:name`.
+    seed
+        The same seed gives the same cases.
+    precision
+        With "float32", results need only be right to 32-bit rounding.
+    runner
+        A command that serves a function in another language.
+    options
+        The contract's conventions, such as `ties="breslow"`.
+
+    Returns
+    -------
+    Verdict
+        It is true only if every property passed, apart from any that are marked as optional.
     """
     if isinstance(contract, str):
         contract = get_contract(contract, **options)
     elif options:
         raise InputError("Options go to get_contract when the contract is not given by name.")
+    if precision not in get_args(Precision):
+        raise unknown("precision", precision, get_args(Precision))
+    if isinstance(function, str) and (runner or is_r(function)):
+        with served(contract, function, runner) as foreign:
+            verdict = _judged(contract, foreign, function, seed, precision)
+        return replace(verdict, location=Location(function.rpartition(":")[0], 1))
     name = function if isinstance(function, str) else getattr(function, "__name__", "the function")
     function = load_function(function) if isinstance(function, str) else function
     if not callable(function):
         raise InputError(f"Pass the function itself, not a {type(function).__name__}.")
-    caller = InProcess(contract, function)
-
-    @cache
-    def trials_of(claim: Property) -> list[Trial]:
-        return run_trials(claim, draw_cases(claim, seed), caller)
-
     return replace(
-        reach_verdict(contract, caller, trials_of, name, seed), location=_definition(function)
+        _judged(contract, function, name, seed, precision), location=_definition(function)
     )
+
+
+def _judged(whole: Contract, function: Function, name: str, seed: int, precision: str) -> Verdict:
+    cases, first = cache(partial(draw_cases, seed=seed)), whole.properties[0]
+    contract, lacking = whole, left_out(whole, function, first.calls(cases(first)[0])[0])
+    if lacking:
+        contract, function = completed(contract, function, len(lacking))
+    exact = InProcess(contract, function)
+    rounded = InSinglePrecision(contract, exact)
+    in_single = [each for each in contract.properties if not each.needs_float64]
+    set_aside = [
+        (each, f"{each} is right.", f"The function does not return {each}.") for each in lacking
+    ]
+    if precision == "float32":
+        others = (each for each in contract.properties if each.needs_float64)
+        set_aside += [(each.name, each.claim, "It needs 64-bit numbers.") for each in others]
+        contract = replace(contract, properties=in_single)
+
+    caller = rounded if precision == "float32" else exact
+    trials_of = cache(lambda claim: run_trials(claim, cases(claim), caller))
+    verdict = Verdict(contract, name, seed, ())
+    if contract.properties:
+        verdict = reach_verdict(contract, caller, trials_of, name, seed)
+    if caller is exact and verdict.counterexample and verdict.repeatable:
+        ordinary = (run_trials(each, cases(each), rounded) for each in in_single)
+        if not any(trial.mismatch for trials in ordinary for trial in trials):
+            verdict = replace(verdict, observations=(_ONLY_ROUNDING,))
+    skipped = (PropertyResult(n, c, Status.NOT_ASSESSED, 0, why, True) for n, c, why in set_aside)
+    return replace(verdict, contract=whole, properties=(*verdict.properties, *skipped))
 
 
 def _definition(function: Function) -> Location:
@@ -67,16 +128,25 @@ def reach_verdict(
     If there is a `familiar` failure, it is shown in place of the smallest.
     """
     claims = contract.properties
+    ordinary = [each for each in claims if not each.is_hard]
     if unsteady := _second_answer(caller, trials_of(claims[0])[0].calls[0]):
         return _unrepeatable(contract, name, seed, unsteady)
+    # The large cases are slow, and have nothing to add about a function that fails a small one.
+    if any(trial.mismatch for claim in ordinary for trial in trials_of(claim)):
+        claims = ordinary
     trials = list(map(trials_of, claims))
     failures = [_plainest_failure(own) for own in trials]
     anchors = [claim for claim in (*claims, *contract.witnesses) if not claim.invariance]
+    untried = [each for each in contract.properties if each not in claims]
     anchored = any(not any(trial.mismatch for trial in trials_of(claim)) for claim in anchors)
     awaited = "" if anchored else next((claim.name for claim in anchors), "another")
     results = tuple(
         _result(claim, len(own), failure, awaited)
         for claim, own, failure in zip(claims, trials, failures, strict=True)
+    )
+    reason = "It is tried once the ordinary cases pass."
+    results += tuple(
+        PropertyResult(e.name, e.claim, Status.NOT_ASSESSED, 0, reason) for e in untried
     )
     broken = [(claim, failure) for claim, failure in zip(claims, failures, strict=True) if failure]
     if not broken:
@@ -87,6 +157,9 @@ def reach_verdict(
     for call in [*failure.calls] * 2:
         if unsteady := _second_answer(caller, call):
             return _unrepeatable(contract, name, seed, unsteady)
+    if claim.is_hard and failure.mismatch:
+        hard = Counterexample(claim.name, failure.calls, failure.mismatch)
+        return Verdict(contract, name, seed, results, hard)
     example = None if failure.stopped else familiar()
     shown = shrink(claim, failure, caller, 0 if example else contract.shrink_budget, seed)
     assert shown.mismatch is not None

@@ -78,6 +78,7 @@ def contract() -> Contract:
             "residuals on the same. 1.959964 may stand for 1.96."
         ),
         shape=lambda *arguments: (4,),
+        required=3,
         reference=reference,
         oracle=oracle,
         properties=[

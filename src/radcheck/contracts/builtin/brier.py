@@ -60,6 +60,7 @@ def contract() -> Contract:
             "always predicting the prevalence of y."
         ),
         shape=lambda *arguments: (2,),
+        required=1,
         reference=reference,
         oracle=oracle,
         properties=[

@@ -169,6 +169,7 @@ def contract(
             f"Results must agree to {FIT_TOLERANCE}."
         ),
         shape=lambda time, event, X, *entry: (2, X.shape[1]),
+        required=1,
         reference=configured(reference, **options),
         oracle=configured(oracle, **options),
         properties=[

@@ -83,6 +83,7 @@ def contract() -> Contract:
             "the kurtosis m4/m2² - 3. A flat region has skewness and kurtosis 0."
         ),
         shape=lambda image, mask: (4,),
+        required=2,
         reference=reference,
         oracle=oracle,
         properties=[

@@ -22,6 +22,14 @@ def oracle(train: Floats, train_site: Integers, test: Floats, test_site: Integer
     return result
 
 
+def reference(train: Floats, train_site: Integers, test: Floats, test_site: Integers) -> Floats:
+    result = np.empty(test.shape)
+    for site in np.unique(test_site):
+        peers, own = train[train_site == site], test_site == site
+        result[own] = (test[own] - peers.mean(axis=0)) / peers.std(axis=0, ddof=1)
+    return result
+
+
 def fitted_on_all_rows(
     train: Floats, train_site: Integers, test: Floats, test_site: Integers
 ) -> Floats:
@@ -89,7 +97,7 @@ def contract() -> Contract:
             "has two training rows or more, which vary in every column."
         ),
         shape=lambda train, train_site, test, test_site: test.shape,
-        reference=oracle,
+        reference=reference,
         oracle=oracle,
         properties=[
             agrees_with(oracle, _arguments)(

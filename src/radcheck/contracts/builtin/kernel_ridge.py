@@ -1,7 +1,5 @@
 """A kernel model is a weighted sum of bumps, one on each training row."""
 
-import math
-
 import numpy as np
 
 from radcheck.contracts.contract import Call, Case, Contract, mistakes
@@ -17,7 +15,7 @@ def oracle(train: Floats, y: Floats, test: Floats, gamma: float, penalty: float)
     row's kernels. There is no intercept, as in scikit-learn's KernelRidge."""
 
     def against_training(rows: Floats) -> Floats:
-        return np.array([[math.exp(-gamma * math.dist(u, v) ** 2) for v in train] for u in rows])
+        return np.array([np.exp(-gamma * ((u - train) ** 2).sum(axis=1)) for u in rows])
 
     alpha = np.linalg.solve(against_training(train) + penalty * np.eye(len(train)), y)
     return np.asarray(against_training(test) @ alpha)

@@ -13,6 +13,12 @@ def oracle(a: Floats, b: Floats) -> float:
     return max(abs(_gap(a, b, at)) for at in [*a, *b])
 
 
+def reference(a: Floats, b: Floats) -> float:
+    both = np.append(a, b)
+    first, second = (np.searchsorted(np.sort(each), both, "right") / len(each) for each in (a, b))
+    return float(np.abs(first - second).max())
+
+
 def _gap(a: Floats, b: Floats, at: float) -> float:
     return float(sum(a <= at) / len(a) - sum(b <= at) / len(b))
 
@@ -61,7 +67,7 @@ def contract() -> Contract:
             "below x. The samples are not empty, and need be neither sorted nor of one size."
         ),
         shape=lambda a, b: (),
-        reference=oracle,
+        reference=reference,
         oracle=oracle,
         properties=[
             is_right(

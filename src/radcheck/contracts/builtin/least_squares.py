@@ -201,6 +201,7 @@ def contract() -> Contract:
                 _calls,
                 _judge_recovery,
                 examples=[small | {"log_kappa": power} for power in (5, 6, 7, 8)],
+                needs_float64=True,
                 recipe=_recipe,
             ),
             Property(

@@ -133,6 +133,7 @@ def contract(scale: Scale = "log") -> Contract:
             "or rises after it has crossed one half, so these cases avoid all three."
         ),
         shape=lambda *arguments: (3,),
+        required=1,
         reference=configured(reference, scale=scale),
         oracle=configured(oracle, scale=scale),
         properties=[

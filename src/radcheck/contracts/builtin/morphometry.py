@@ -101,11 +101,12 @@ def contract() -> Contract:
         parameters=("mask", "spacing"),
         returns="(volume, area, sphericity)",
         conventions=(
-            "`mask` is boolean, 3D and not empty, and `spacing` is in the order of its axes. The "
+            "`mask` is boolean or uint8, 3D and not empty, and `spacing` is in the order of its axes. The "
             "area is that of the voxel faces between the region and anything else, the array's "
             "edge included. The sphericity is (36πV²)^(1/3)/area."
         ),
         shape=lambda mask, spacing: (3,),
+        required=1,
         reference=reference,
         oracle=oracle,
         properties=[

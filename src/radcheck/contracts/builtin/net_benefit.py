@@ -76,6 +76,7 @@ def contract() -> Contract:
             "and 0, by more than 1e-9."
         ),
         shape=lambda y, p, thresholds: (2, len(thresholds)),
+        required=1,
         reference=reference,
         oracle=oracle,
         properties=[

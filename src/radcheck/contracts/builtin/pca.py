@@ -1,5 +1,6 @@
 """Principal components are the eigenvectors of the covariance matrix, each up to its sign."""
 
+import math
 from collections.abc import Sequence
 from typing import Literal
 
@@ -69,6 +70,12 @@ def components_in_columns(X: Floats, standardise: bool) -> Pair:
     return variances, loadings.T
 
 
+def _signs_aside(answer: Floats) -> Floats:
+    p = math.isqrt(len(answer))  # There are p variances and p² loadings.
+    rows = answer[p:].reshape(p, p)
+    return np.append(answer[:p], rows * np.sign(rows @ np.sqrt(np.arange(2, p + 2)))[:, None])
+
+
 def contract(standardise: Literal["no", "yes"] = "no") -> Contract:
     scaled = standardise == "yes"
     wrong = (
@@ -81,17 +88,13 @@ def contract(standardise: Literal["no", "yes"] = "no") -> Contract:
         components_in_columns,
     )
 
-    def signs_aside(answer: Floats, p: int) -> Floats:
-        rows = answer[p:].reshape(p, p)
-        return np.append(answer[:p], rows * np.sign(rows @ np.sqrt(np.arange(2, p + 2)))[:, None])
-
     def judge(case: Case, outputs: Sequence[Floats]) -> Mismatch | None:
-        (X,), p = matrices.correlated(case), case["columns"]
-        actual = signs_aside(outputs[0], p)
+        (X,) = matrices.correlated(case)
+        actual = _signs_aside(outputs[0])
 
         def unlike(answer: Pair) -> Mismatch | None:
             what = "The variances, then the components by rows, differ by more than signs."
-            return differs(what, signs_aside(np.append(*answer), p), actual, _TOLERANCE)
+            return differs(what, _signs_aside(np.append(*answer)), actual, _TOLERANCE)
 
         if (mismatch := unlike(oracle(X, scaled))) is None:
             return None
@@ -107,6 +110,8 @@ def contract(standardise: Literal["no", "yes"] = "no") -> Contract:
             "n - 1. Each component is a unit row of either sign, the largest variance first."
         ),
         shape=lambda X: [(X.shape[1],), (X.shape[1],) * 2],
+        required=1,
+        canonical=_signs_aside,
         reference=configured(reference, standardise=scaled),
         oracle=configured(oracle, standardise=scaled),
         properties=[

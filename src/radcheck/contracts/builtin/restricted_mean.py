@@ -127,6 +127,7 @@ def contract() -> Contract:
             "A time at which everyone at risk fails adds nothing to the variance."
         ),
         shape=lambda *arguments: (2,),
+        required=1,
         reference=reference,
         oracle=oracle,
         properties=[

@@ -88,6 +88,7 @@ def contract() -> Contract:
             "share of the rows. One threshold is best, and a side may hold a single row."
         ),
         shape=lambda *arguments: (2,),
+        required=1,
         reference=oracle,
         oracle=oracle,
         properties=[

@@ -87,7 +87,7 @@ def contract() -> Contract:
         parameters=("mask", "spacing"),
         returns="(volume, eroded_change, dilated_change)",
         conventions=(
-            "`mask` is boolean, 3D and not empty. Each change is (new - old)/old, after one "
+            "`mask` is boolean or uint8, 3D and not empty. Each change is (new - old)/old, after one "
             "erosion or one dilation by the six face neighbours. All beyond the array's edge is "
             "background, and the dilation may grow into it. A region that vanishes changes by -1."
         ),

@@ -66,10 +66,10 @@ def order_and_units(causes: int) -> Property:
         merged(tied(causes), record(unit=one_of(1.0, 0.125, 365.25))),
         calls,
         judge,
-        # In the small unit, no fixed step such as 1e-12 is "just before" a time.
+        # In the large unit, no fixed step such as 1e-12 is "just before" a time.
         examples=[
             {"time": [1, 1, 2, 3], "status": [0, 1, 1, 0], "unit": 0.125},
-            {"time": [1, 2, 3, 4], "status": [causes, 1, 1, 0], "unit": 2.0**-60},
+            {"time": [1, 2, 3, 4], "status": [causes, 1, 1, 0], "unit": 2.0**60},
         ],
         draws=20,
         invariance=True,

@@ -1,0 +1,54 @@
+# Answers radcheck's calls to one R function. Usage: Rscript serve.R FILE FUNCTION
+# It is all local, so that the user's file can define any name.
+local({
+  say <- function(json) cat("\nradcheck:", json, "\n", sep = "")
+  failure <- function(problem) {
+    jsonlite::toJSON(list(error = conditionMessage(problem)), auto_unbox = TRUE)
+  }
+  if (!requireNamespace("jsonlite", quietly = TRUE)) {
+    say('{"error": "R lacks the package jsonlite. Run install.packages(\'jsonlite\') in R."}')
+    quit()
+  }
+
+  decode <- function(argument) {
+    values <- lapply(argument$values, function(value) if (is.null(value)) NA else value)
+    values <- vapply(values, as.vector, vector(argument$type, 1), mode = argument$type)
+    if (length(argument$shape) > 1) array(values, unlist(argument$shape)) else values
+  }
+
+  encode <- function(value) {
+    listed <- function(items) paste0("[", paste(items, collapse = ","), "]")
+    if (is.null(value)) return("{}")
+    if (is.list(value)) return(paste0('{"parts":', listed(vapply(value, encode, "")), "}"))
+    if (!is.numeric(value) && !is.logical(value)) {
+      stop("the result is of class ", class(value)[1], ", and not numbers")
+    }
+    shape <- if (is.null(dim(value))) length(value) else dim(value)
+    value <- as.double(value)
+    # Seventeen digits give a double back exactly.
+    text <- ifelse(is.finite(value), sprintf("%.17g", value), sprintf('"%f"', value))
+    text[is.na(value)] <- "null"
+    paste0('{"shape":', listed(shape), ',"values":', listed(text), "}")
+  }
+
+  target <- commandArgs(trailingOnly = TRUE)
+  judged <- tryCatch(
+    {
+      source(target[1], encoding = "UTF-8")
+      get(target[2], envir = globalenv(), mode = "function", inherits = FALSE)
+    },
+    error = function(problem) {
+      say(failure(problem))
+      quit()
+    }
+  )
+  say("{}")
+
+  input <- file("stdin", open = "r", encoding = "UTF-8")
+  while (length(line <- readLines(input, n = 1))) {
+    arguments <- lapply(jsonlite::parse_json(line)$arguments, decode)
+    answer <- tryCatch(encode(do.call(judged, arguments)), error = failure)
+    say(answer)
+    flush(stdout())
+  }
+})
