@@ -87,17 +87,19 @@ def jobs(time, event, cause, X):
 
 
 def measure(job, results):
-    """The best of up to seven runs; a slow job runs once."""
+    """The best of seven runs, or of half a second's worth if that is more. A slow job runs once."""
     import resource
 
     resource.setrlimit(resource.RLIMIT_AS, (12 << 30, 12 << 30))
     warnings.simplefilter("ignore")
-    times = []
+    times, spent = [], 0.0
     try:
-        while len(times) < 7 and sum(times) < 4:
+        # A new process needs more than seven short runs to warm its caches.
+        while spent < (4 if len(times) < 7 else 0.5):
             start = clock.perf_counter()
             job()
             times.append(clock.perf_counter() - start)
+            spent += times[-1]
         results.put(1000 * min(times))
     except MemoryError:
         results.put("out of memory")

@@ -121,7 +121,10 @@ def test_text_is_refused_even_if_it_spells_numbers(dtype):
     usual |= dict.fromkeys(LABELS, FOLDS) | {"at_least": 0 * Y, "at_most": 0 * Y}
     for function, names in PAIRED:
         given = {name: usual.get(name, P) for name in names.split()}
-        for name in given.keys() - LABELS:
+        # Beside folds or matched sets, X is a table for the caller's models, or is checked by name.
+        for name in (
+            given.keys() - LABELS - ({"X"} if given.keys() & {"folds", "matched_set"} else set())
+        ):
             with pytest.raises(InputError, match=r"text|categories"):
                 function(**given | {name: spelt(Y)})
     for function in (Preprocessor().fit, COX.baseline_hazard().at, COX.predict_risk):

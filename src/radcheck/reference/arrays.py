@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, TypeAlias
+import math
+from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -25,8 +26,8 @@ class Frozen:
         fields = vars(self)
         for name, value in fields.items():
             if isinstance(value, np.ndarray):
-                fields[name] = value.view()
-                fields[name].setflags(write=False)
+                fields[name] = view = value.view()
+                view.setflags(write=False)
 
 
 def data_frame(columns: dict[str, Any], index: Any = None) -> pd.DataFrame:
@@ -47,28 +48,34 @@ def refuse(name: str, bad: Flags, what: str, advice: str = "") -> None:
 
 def numbers(name: str, values: ArrayLike, *, allow_nan: bool = False) -> Floats:
     """Finite floats of any shape."""
-    dtype = getattr(values, "dtype", None)
-    if getattr(dtype, "ordered", False):
+    is_plain = type(values) is np.ndarray and values.dtype.kind in "iubf"
+    array = cast("NDArray[Any]", values) if is_plain else _real_array(name, values)
+    floats = array.astype(np.float64, copy=False)
+    if array.dtype.kind == "f" and np.count_nonzero(np.isfinite(floats)) < floats.size:
+        if not allow_nan:
+            refuse(name, np.isnan(floats), "is NaN", "Drop or impute those rows deliberately.")
+        refuse(name, np.isinf(floats), "is infinite")
+    return floats
+
+
+def _real_array(name: str, values: Any) -> NDArray[Any]:
+    """A plain array of real numbers, with NaN for whatever was missing or masked."""
+    if getattr(getattr(values, "dtype", None), "ordered", False):
         raise InputError(f"`{name}` holds ordered categories. For their order, pass .cat.codes.")
     try:
         array = np.asarray(values)
         if array.dtype.kind in "mMc":
             raise InputError(f"`{name}` holds {array.dtype} values. Convert them to real numbers.")
-        if isinstance(values, np.ma.MaskedArray) and array.dtype.kind in "iubfO":
+        refuse_text(name, array)
+        if isinstance(values, np.ma.MaskedArray):
             array = np.where(np.ma.getmaskarray(values), np.nan, array)
         if array.dtype.kind == "O" and hasattr(values, "isna"):
             array = np.where(np.asarray(values.isna()), np.nan, array)
-        refuse_text(name, array)
-        floats = array.astype(np.float64, copy=False)
+        return array.astype(np.float64, copy=False)
     except InputError:
         raise
     except (TypeError, ValueError) as error:
         raise InputError(f"`{name}` must hold numbers: {error}.") from None
-    if array.dtype.kind not in "iub" and np.count_nonzero(np.isfinite(floats)) < floats.size:
-        if not allow_nan:
-            refuse(name, np.isnan(floats), "is NaN", "Drop or impute those rows deliberately.")
-        refuse(name, np.isinf(floats), "is infinite")
-    return floats
 
 
 def refuse_text(name: str, array: NDArray[Any], advice: str = "Convert it deliberately.") -> None:
@@ -113,6 +120,8 @@ def _check_columns(name: str, values: Any) -> None:
 
 
 def number(name: str, value: Any) -> float:
+    if isinstance(value, float) and math.isfinite(value):
+        return float(value)
     array = numbers(name, value)
     if array.ndim:
         raise InputError(f"`{name}` must be one number, not shape {array.shape}.")
@@ -186,9 +195,9 @@ def labels(name: str, values: ArrayLike) -> tuple[NDArray[Any], Integers]:
 
 def dense_ranks(values: Floats) -> tuple[Floats, Integers] | None:
     """`np.unique` with its inverse, by counting; None unless `values` are small whole numbers."""
-    if values[0] % 1 or values[-1] % 1 or values[values.argmin()] < 0:
+    if values.item(0) % 1 or values.item(-1) % 1 or values.item(values.argmin()) < 0:
         return None
-    if values[values.argmax()] > 8 * len(values) + 4096:
+    if values.item(values.argmax()) > 8 * len(values) + 4096:
         return None
     whole = values.astype(np.intp)
     if np.count_nonzero(whole != values):

@@ -95,6 +95,16 @@ def test_inversions_against_all_pairs(items):
     assert inversions(keys, 1.0 * u, 1.0 * v) == pytest.approx(pairs.sum(0) + pairs.sum(1))
 
 
+@pytest.mark.parametrize("columns", [(), (3,)])
+@pytest.mark.parametrize("n", [279, 280, 512, 777, 2049])
+def test_inversions_of_sequences_long_enough_to_be_halved(n, columns):
+    rng = np.random.default_rng(n)
+    keys, (u, v) = rng.integers(n // 3, size=n), rng.integers(-3, 4, (2, n, *columns))
+    inverted = np.triu(keys[:, None] > keys)
+    expected = u * (inverted @ v) + v * (inverted.T @ u)
+    assert np.array_equal(inversions(keys, 1.0 * u, 1.0 * v), expected)
+
+
 @pytest.mark.parametrize("entry", [None, np.floor(TIME / 3)])
 def test_sampling_weights_get_the_jackknife(entry):
     weights = np.random.default_rng(0).uniform(0.5, 2, len(TIME))

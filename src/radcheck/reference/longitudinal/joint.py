@@ -30,6 +30,7 @@ from radcheck.reference.intervals import Estimate, wald
 from radcheck.reference.longitudinal.mixed import Visits
 from radcheck.reference.survival.cox_model import cox
 from radcheck.reference.survival.risk_sets import follow_up, require_events
+from radcheck.reference.survival.ties import tied_times
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -80,6 +81,8 @@ def joint_model(
     who, visit_time = vector("patient", patient), follow_up(visit_time, "visit_time")
     refuse("patient", ~np.isin(who, np.arange(len(time))), "is not a position in `time`")
     rows = who.astype(np.intp)
+    distinct, place, _ = tied_times(np.append(time, visit_time))
+    time, visit_time = distinct[place[: len(time)]], distinct[place[len(time) :]]
     refuse("visit_time", visit_time > time[rows], "is after the patient's `time`")
     require_events(event)
     if np.bincount(rows).max() < 3 or np.ptp(y) == 0 or np.ptp(visit_time) == 0:

@@ -1,9 +1,14 @@
-"""Weighted inversions of a sequence, in n·log(k) steps and linear memory."""
+"""Weighted inversions of a sequence, in n·log(n) steps and linear memory."""
+
+from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
-from radcheck.reference.arrays import Floats, Integers
-from radcheck.reference.survival.risk_sets import sum_by
+from radcheck.reference.arrays import Flags, Floats, Integers
+
+_PAIRS_AT_ONCE = 60_000
+_SMALL_BLOCK = 64
 
 
 def inversions(keys: Integers, as_larger: Floats, as_smaller: Floats) -> Floats:
@@ -12,57 +17,65 @@ def inversions(keys: Integers, as_larger: Floats, as_smaller: Floats) -> Floats:
     Items a before b are inverted if keys[a] > keys[b], and weigh as_larger[a]·as_smaller[b].
     The weights may have columns, each of which is a problem of its own.
 
-    Two keys first differ at one bit, where the larger has a 1. So go through the bits from the
-    top, pairing each 0 with the 1s before it, then move the 0s to the front. Items that agree on
-    all higher bits stay together in blocks, and only pairs within a block should count. Running
-    totals ignore the blocks; the excess depends on the key alone, and is removed at the end.
+    This is merge sort run backwards. Sort by key, then part the early half of the sequence from
+    the late half: running totals give the pairs across the two. Go on halving until the blocks are
+    so small that it is quicker to compare all the pairs within each.
     """
-    n, bits = len(keys), int(keys.max()).bit_length()
-    places = np.arange(n)
-    # The key and the original place travel in one integer, to save a shuffle.
-    tagged, u, v = keys.astype(np.int64) << 32 | places, as_larger, as_smaller
-    total, running = np.zeros(u.shape), np.zeros((n + 1, *u.shape[1:]))
-    for bit in reversed(range(bits)):
-        is_one = (tagged & (1 << (32 + bit))).astype(bool)
-        (zeros,), (ones,) = (~is_one).nonzero(), is_one.nonzero()
-        order, split = np.concatenate([zeros, ones]), len(zeros)
-        tagged = tagged.take(order)
-        u, v, total = u.take(order, axis=0), v.take(order, axis=0), total.take(order, axis=0)
-        np.add.accumulate(u[split:], out=running[1 : len(ones) + 1])
-        total[:split] += v[:split] * running.take(zeros - places[:split], axis=0)
-        np.add.accumulate(v[:split], out=running[1 : split + 1])
-        total[split:] -= u[split:] * running.take(ones - places[: len(ones)], axis=0)
+    n, columns = len(keys), as_larger.shape[1:]
+    halvings = ((n - 1) // (_SMALL_BLOCK + _PAIRS_AT_ONCE // n)).bit_length()
+    # Items that weigh nothing fill up the blocks, so that all have one size.
+    size = n + -n % (1 << halvings)
+    place: NDArray[np.int32] = np.arange(size, dtype=np.int32)
+    # A key and its place in one integer make a stable sort of the quick, unstable one.
+    tagged = keys.astype(np.int64, copy=False) << 32 | place[:n]
+    tagged.sort()
+    tagged &= 0xFFFFFFFF
+    u, v, total = np.zeros((3, size, *columns))
+    place[:n], u[:n], v[:n] = tagged, as_larger[tagged], as_smaller[tagged]
+    starts = np.zeros((1, 1), dtype=np.intp)
+    for _ in range(halvings):
+        size //= 2
+        is_late = place >= size
+        (early,), (late,) = (~is_late).nonzero(), is_late.nonzero()
+        order, split = np.concatenate([early, late]), len(early)
+        u, v, total = (each.take(order, axis=0) for each in (u, v, total))
+        place = place.take(order)
+        place[split:] -= size
+        starts = np.concatenate([starts, starts + size])
+        total[:split] += u[:split] * _weight_ahead(v[split:], early, size)
+        behind = u[:split].reshape(-1, size, *columns).sum(axis=1).repeat(size, axis=0)
+        behind -= _weight_ahead(u[:split], late, size)
+        total[split:] += v[split:] * behind
+    place = place.reshape(-1, size)
+    shape = (*place.shape, -1)
+    _add_within_blocks(place, u.reshape(shape), v.reshape(shape), total.reshape(shape))
+    result: Floats = np.empty_like(total)
+    result[(place + starts).ravel()] = total
+    return result[:n]
 
-    final = _bits_reversed(bits).take(tagged >> 32)
-    before, through = _block_offsets(final, u, v, bits).take(final, axis=1)
-    result = np.empty_like(total)
-    result[tagged & 0xFFFFFFFF] = total - v * before + u * through
-    return result
+
+def _weight_ahead(others: Floats, positions: Integers, size: int) -> Floats:
+    """For one half of each block, the weight of the other half's items that came earlier."""
+    running = np.zeros((len(others) + 1, *others.shape[1:]))
+    np.add.accumulate(others, out=running[1:])
+    ahead = running.take(positions - np.arange(len(positions)), axis=0)
+    blocks = ahead.reshape(-1, size, *others.shape[1:])
+    blocks -= running[:-1:size, None]
+    return ahead
 
 
-def totals_by(keys: Integers, values: Floats, size: int = 0) -> Floats:
-    """The sum of the values, or of each column of them, for every key."""
-    size = size or int(keys.max()) + 1
-    return sum_by(keys, size, values) if values.ndim == 1 else sum_by(keys, size, X=values)
+def _add_within_blocks(place: NDArray[np.int32], u: Floats, v: Floats, total: Floats) -> None:
+    short, size = place.astype(np.int16), place.shape[1]
+    step = 1 + _PAIRS_AT_ONCE // size**2
+    for start in range(0, len(place), step):
+        some = slice(start, start + step)
+        flags = (short[some, :, None] < short[some, None, :]) & _below_diagonal(size)
+        inverted = flags.view(np.uint8).astype(np.float64)  # Bytes convert faster than flags.
+        total[some] += u[some] * (inverted @ v[some]) + v[some] * (
+            inverted.swapaxes(1, 2) @ u[some]
+        )
 
 
-def _bits_reversed(bits: int) -> Integers:
-    """Each number of so many bits, read backwards."""
-    return np.arange(1 << bits).reshape([2] * bits).T.ravel()
-
-
-def _block_offsets(keys: Integers, u: Floats, v: Floats, bits: int) -> Floats:
-    """By key, summed over the bits: the 1s in earlier blocks, and the 0s up to its block's end.
-
-    The keys have their bits reversed, which is the order that the moves leave the blocks in.
-    """
-    totals = np.array([totals_by(keys, u, 1 << bits), totals_by(keys, v, 1 << bits)])
-    offsets = np.zeros(totals.shape)
-    for bit in range(bits):
-        half = 1 << (bits - bit - 1)
-        zeros, ones = totals[:, :half], totals[:, half:]
-        before, through = offsets.reshape(2, 1 << bit, 2, half, *u.shape[1:])
-        before[:, 0, 1:] += np.add.accumulate(ones[0, :-1])
-        through[:, 1] += np.add.accumulate(zeros[1])
-        totals = zeros + ones
-    return offsets
+@lru_cache(maxsize=8)
+def _below_diagonal(size: int) -> Flags:
+    return np.tri(size, k=-1, dtype=bool)

@@ -1,5 +1,6 @@
 """Concordance: how often, of two patients, the one with the higher risk score fails first."""
 
+import math
 from dataclasses import dataclass
 from typing import Literal
 
@@ -20,7 +21,7 @@ from radcheck.reference.arrays import (
 )
 from radcheck.reference.intervals import Estimate, percentile_interval, wald, within
 from radcheck.reference.survival.censoring import still_followed
-from radcheck.reference.survival.inversions import inversions, totals_by
+from radcheck.reference.survival.inversions import inversions
 from radcheck.reference.survival.risk_sets import (
     RiskSets,
     Strata,
@@ -112,13 +113,13 @@ def concordance_in(
     pairs = _Pairs(sets, event, risk)
     credit, comparable, tied_risk, tied_both = pairs.by_row(weights, as_event)
     # Each pair has been counted from both of its ends.
-    total, credited = comparable.sum() / 2, credit.sum() / 2
-    if not total > 1e-9 * weights.min() ** 2:
+    total, credited = float(comparable.sum()) / 2, float(credit.sum()) / 2
+    if not total > 1e-9 * weights[weights.argmin()] ** 2:
         raise InputError("No pair can be compared: no one outlasts an event that counts.")
     value = credited / total
     influence = (credit - value * comparable) / total
     if clusters is not None:
-        influence = np.bincount(clusters, influence)
+        influence = sum_by(clusters, 0, influence)
     same_time = (sets.leaving(as_event) @ sets.leaving(weights * event) - as_event @ weights) / 2
     concordant = credited - tied_risk / 2
     counts = (
@@ -130,7 +131,7 @@ def concordance_in(
     )
     # Weighted counts are differences of sums, so rounding can take one below 0.
     pairs_of_each_kind = (max(float(each), 0.0) for each in counts)
-    return Concordance(float(value), float(np.sqrt(influence @ influence)), *pairs_of_each_kind)
+    return Concordance(value, math.sqrt(influence @ influence), *pairs_of_each_kind)
 
 
 def compare_concordance(
@@ -206,7 +207,7 @@ class _Pairs:
 
     def __init__(self, sets: RiskSets, event: Flags, risk: Floats) -> None:
         self._late = sets.first is not None
-        event_times = (sets.leaving(event) > 0).cumsum()
+        event_times = np.add.accumulate(sets.leaving(event) > 0, dtype=np.intp)
         keys: Integers = event_times.take(sets.last) - event.astype(np.intp)
         if sets.first is not None:
             keys = np.concatenate([keys, np.append(0, event_times).take(sets.first)])
@@ -230,8 +231,8 @@ class _Pairs:
             weights = np.concatenate([weights, -weights])
             as_event = np.concatenate([as_event, 0 * as_event])
         keys, u, v = self._keys, weights[self._order], as_event[self._order]
-        outlasting = _running(totals_by(keys, u)[::-1])[-2::-1]
-        comparable = v * outlasting[keys] + u * _running(totals_by(keys, v))[keys]
+        outlasting = _running(_totals_by(keys, u)[::-1])[-2::-1]
+        comparable = v * outlasting[keys] + u * _running(_totals_by(keys, v))[keys]
         credit, tied_risk, tied_both = inversions(keys, u, v), 0.0, 0.0
         if self._rank is not None:
             tied, tied_both = _tied_on_risk(self._rank, keys, u, v)
@@ -242,6 +243,13 @@ class _Pairs:
         rows = np.empty_like(values)
         rows[self._order] = values
         return rows[: len(rows) // 2] + rows[len(rows) // 2 :] if self._late else rows
+
+
+def _totals_by(keys: Integers, values: Floats) -> Floats:
+    """The sum of the values, or of each column of them, for every key."""
+    if values.ndim == 1:
+        return sum_by(keys, 0, values)
+    return sum_by(keys, int(keys.max()) + 1, X=values)
 
 
 def _running(values: Floats) -> Floats:
@@ -258,5 +266,5 @@ def _tied_on_risk(rank: Integers, keys: Integers, u: Floats, v: Floats) -> tuple
     runs, cells = (np.append(0, np.cumsum(np.bincount(each))) for each in (rank, cell))
     tied = v * (u_before[cells[cell]] - u_before[runs[rank]])
     tied += u * (v_before[runs[rank + 1]] - v_before[cells[cell + 1]])
-    both = np.vdot(totals_by(cell, v), totals_by(cell, u * (v > 0))) - np.vdot(v, u)
+    both = np.vdot(_totals_by(cell, v), _totals_by(cell, u * (v > 0))) - np.vdot(v, u)
     return tied, float(both) / 2

@@ -55,7 +55,12 @@ class Problem:
         counts = sets.leaving(event)
         self.event_weights = self.weights * event
         self.failed = sets.leaving(self.event_weights)
-        self.has_ties = efron and counts.max() > 1
+        # Efron's terms are kept for the tied times alone, which in continuous time are few.
+        is_tied = (counts > 1) & efron
+        self.tied_times, self.has_ties = np.flatnonzero(is_tied), bool(is_tied.any())
+        self.tied_rows = np.flatnonzero(event & is_tied[sets.last])
+        self.tie_of_row = (is_tied.cumsum() - 1)[sets.last[self.tied_rows]]
+        self.tied_X = self.X.take(self.tied_rows, axis=0)
         # One denominator for each event under Efron's rule, and one for each time otherwise.
         self.position, earlier = one_by_one(counts if self.has_ties else np.minimum(counts, 1))
         self.removed = earlier / counts[self.position]
@@ -103,61 +108,68 @@ class Likelihood:
     def hazard_variance(self) -> Floats:
         return self._by_time(0, 2)
 
+    def _by_tie(self, removed_power: int, denominator_power: int) -> Floats:
+        return self._by_time(removed_power, denominator_power)[self.problem.tied_times]
+
     @cached_property
     def _spared(self) -> Floats:
-        """The part of a step that Efron's rule spares the rows which fail at that time."""
-        return self._by_time(1, 1)
+        """The part of a tied time's step that Efron's rule spares the rows which fail then."""
+        return self._by_tie(1, 1) if self.problem.has_ties else np.zeros(0)
 
     @cached_property
     def _sums(self) -> tuple[Floats, Floats]:
-        """Σ r·x over those at risk, and over those who fail, at each time."""
-        sets, X = self.problem.sets, self.problem.X
-        at_risk = self._sets.at_risk(self.risk, X)
-        if not self.problem.has_ties:
-            return at_risk, np.zeros((1, X.shape[1]))
-        return at_risk, sets.leaving(self.risk * self.problem.event, X)
+        """Σ r·x over those at risk at each time, and over those who fail at each tied time."""
+        problem, at_risk = self.problem, self._sets.at_risk(self.risk, self.problem.X)
+        if not problem.has_ties:
+            return at_risk, at_risk[:0]
+        ties, risk = len(problem.tied_times), self.risk[problem.tied_rows]
+        return at_risk, sum_by(problem.tie_of_row, ties, risk, problem.tied_X)
 
     @cached_property
     def hazard_times_mean(self) -> Floats:
         """Each step times the risk-weighted mean of x then: minus the step's slope in β."""
         at_risk, failing = self._sums
         product = self.hazard_variance[:, None] * at_risk
-        return (
-            product - self._by_time(1, 2)[:, None] * failing if self.problem.has_ties else product
-        )
+        if self.problem.has_ties:
+            product[self.problem.tied_times] -= self._by_tie(1, 2)[:, None] * failing
+        return product
 
     @cached_property
     def _spared_times_mean(self) -> Floats:
         at_risk, failing = self._sums
-        return self._by_time(1, 2)[:, None] * at_risk - self._by_time(2, 2)[:, None] * failing
+        at_risk = at_risk[self.problem.tied_times]
+        return self._by_tie(1, 2)[:, None] * at_risk - self._by_tie(2, 2)[:, None] * failing
 
     def _exposure(self, steps: Floats, spared: Floats) -> Floats:
         total = self._sets.while_at_risk(steps)
-        if self.problem.has_ties:
-            total -= (spared.take(self.problem.sets.last, axis=0).T * self.problem.event).T
+        total[self.problem.tied_rows] -= spared.take(self.problem.tie_of_row, axis=0)
         return total
 
-    def expected_events(self, g: Floats | float = 1.0) -> Floats:
+    def expected_events(self, g: Floats | None = None) -> Floats:
         """Each row's cumulative hazard while at risk, each time counting `g`."""
-        spared = g * self._spared if self.problem.has_ties else self.hazard
-        return self.relative_risk * self._exposure(g * self.hazard, spared)
+        steps, spared = self.hazard, self._spared
+        if g is not None:
+            steps, spared = g * steps, g[self.problem.tied_times] * spared
+        return self.relative_risk * self._exposure(steps, spared)
 
     def derivatives(self, g: Floats | None = None) -> tuple[Floats, Floats]:
         """The score and the information, each time counting `g`."""
         problem, (at_risk, failing) = self.problem, self._sums
         observed = problem.event_weights * (1.0 if g is None else g[problem.sets.last])
-        expected = problem.weights * self.expected_events(1.0 if g is None else g)
+        expected = problem.weights * self.expected_events(g)
         # Σ E[xxᵀ] - E[x]E[x]ᵀ over the events: the first part by rows, the second by times.
         information = _weighted_gram(problem.X, expected, problem.X)
         information -= _weighted_gram(at_risk, g, self.hazard_times_mean)
         if problem.has_ties:
-            information += _weighted_gram(failing, g, self._spared_times_mean)
+            at_ties = None if g is None else g[problem.tied_times]
+            information += _weighted_gram(failing, at_ties, self._spared_times_mean)
         return (observed - expected) @ problem.X, information
 
     def schoenfeld(self) -> Floats:
         """For each row that fails, its x minus the mean x of those at risk then."""
         problem, (at_risk, failing) = self.problem, self._sums
-        totals = self.hazard[:, None] * at_risk - self._spared[:, None] * failing
+        totals = self.hazard[:, None] * at_risk
+        totals[problem.tied_times] -= self._spared[:, None] * failing
         when = problem.sets.last[problem.event]
         return problem.X[problem.event] - totals[when] / problem.failed[when, None]
 

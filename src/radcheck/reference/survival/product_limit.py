@@ -152,7 +152,9 @@ def kaplan_meier(
     if weights is not None and are_sampling_weights(weights):
         sampled = _SampledRows(sets, event, weights, at_risk, events)
     survival = product_limit(at_risk, events)
-    log_variance = sampled.log_variance() if sampled else _greenwood_terms(at_risk, events).cumsum()
+    log_variance = (
+        sampled.log_variance() if sampled else np.add.accumulate(_greenwood_terms(at_risk, events))
+    )
     se = np.sqrt(log_variance, out=log_variance)
     se *= survival
     if not sampled and survival[-1] <= 0:
@@ -182,7 +184,7 @@ def _entered_before(entry: Floats, weights: Floats | None, times: Floats) -> Flo
 
 def product_limit(at_risk: Floats, events: Floats) -> Floats:
     steps = ratio(events, at_risk)
-    return np.subtract(1, steps, out=steps).cumprod(axis=0, out=steps)
+    return np.multiply.accumulate(np.subtract(1.0, steps, out=steps), out=steps)
 
 
 def survival_limits(

@@ -130,7 +130,7 @@ def sum_by(
 
 def from_here_on(increments: Floats) -> Floats:
     """At each time, the sum over that time and all later ones."""
-    return increments[::-1].cumsum(axis=0)[::-1]
+    return np.add.accumulate(increments[::-1])[::-1]
 
 
 def follow_up(time: ArrayLike, name: str = "time") -> Floats:
