@@ -22,7 +22,9 @@ def verdicts(contract, seed):
     """As `verify` gives, but drawing the cases once for both."""
     cases = {claim: draw_cases(claim, seed) for claim in contract.properties}
     other = getattr(independent, contract.function_name)
-    for name, function in {"reference": contract.reference, "independent": other}.items():
+    functions = {"reference": contract.reference, "independent": other}
+    functions |= {"oracle": contract.oracle} if seed == 0 else {}  # It is slow on large cases.
+    for name, function in functions.items():
         caller = InProcess(contract, function)
         trials = cache(lambda claim, caller=caller: run_trials(claim, cases[claim], caller))
         yield reach_verdict(contract, caller, trials, name, seed)

@@ -8,6 +8,8 @@ input. Those inputs are the contract's cases under other seeds, and rescaled cop
 fault is caught if `verify` fails it under seed 0.
 """
 
+import __future__
+
 import ast
 import copy
 import inspect
@@ -105,7 +107,8 @@ def mutants(oracle):
             node.value += 1
         else:
             continue
-        exec(compile(changed, "mutant", "exec"), names := dict(plain.__globals__))
+        code = compile(changed, "mutant", "exec", __future__.annotations.compiler_flag)
+        exec(code, names := dict(plain.__globals__))
         yield f"line {node.lineno}: {ast.unparse(node)}", partial(names[plain.__name__], **options)
 
 

@@ -98,6 +98,8 @@ class Contract:
     """Not reported, but a pass on one still shows that the function is no constant."""
     required: int = 0
     """How many of the outputs a function must give, if it may leave out the later ones."""
+    accepts: Callable[..., bool] = lambda *call: True
+    """Whether a hard case still meets the conditions under which right functions agree."""
     canonical: Callable[[Floats], Floats] = lambda output: output
     """The same for all right answers, where there are several, as with the sign of a component."""
 

@@ -114,7 +114,7 @@ def _property(contract: Contract, kinds: Kinds, hard: _Hard) -> Property:
         if not _is_varied(draft):
             return None
         hard.alter(draft)
-        right = expected(contract, draft.call)
+        right = expected(contract, draft.call) if contract.accepts(*draft.call) else None
         return (draft.call, right) if right and _is_well_posed(right) else None
 
     def of(case: Case) -> tuple[Call, Expected]:

@@ -4,6 +4,8 @@ from dataclasses import replace
 from functools import wraps
 from typing import Any
 
+import numpy as np
+
 from radcheck.contracts.calling import muted
 from radcheck.contracts.contract import Call, Contract, Function, Mistake
 from radcheck.isolation.answers import NoAnswer, Shape, as_floats
@@ -45,7 +47,7 @@ def _parts(returned: Any, count: int) -> list[Any]:
     if isinstance(returned, tuple | list) and any(each is None for each in returned):
         return [each for each in returned if each is not None]
     is_one = count == 1 and not (isinstance(returned, tuple) and len(returned) == 1)
-    return [returned] if is_one or not hasattr(returned, "__len__") else list(returned)
+    return list(returned) if np.iterable(returned) and not is_one else [returned]
 
 
 def _shapes(contract: Contract, call: Call) -> list[Shape]:

@@ -27,7 +27,8 @@ class Expected(NamedTuple):
     def holds(self, actual: Floats) -> bool:
         is_same = (actual == self.value) | (np.isnan(actual) & np.isnan(self.value))
         with np.errstate(invalid="ignore"):
-            return bool((is_same | (np.abs(actual - self.value) <= self.allowed)).all())
+            is_near = np.isinf(self.allowed) | (np.abs(actual - self.value) <= self.allowed)
+        return bool((is_same | is_near).all())
 
 
 def expected(contract: Contract, call: Call, precision: Precision = "float64") -> Expected | None:
@@ -49,6 +50,9 @@ def expected(contract: Contract, call: Call, precision: Precision = "float64") -
         return None
     value, *others = (contract.canonical(e) for e in answers if not isinstance(e, NoAnswer))
     size = np.abs(np.nan_to_num(value, posinf=0, neginf=0))
+    is_out_of_range = isinstance(answers[-1], NoAnswer) or (size > np.finfo("f4").max).any()
+    if precision == "float32" and is_out_of_range:
+        return Expected(value, np.full(size.shape, np.inf))  # 32 bits cannot hold this case.
     with np.errstate(invalid="ignore"):
         moved = np.nan_to_num(np.abs(np.array([value, *others]) - value)).max(axis=0)
     # A fit stops when it is close on the whole, and a formula is close in each element.

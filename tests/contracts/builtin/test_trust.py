@@ -32,7 +32,9 @@ def _draw_each_propertys_cases_once(monkeypatch):
 def test_right_implementations_pass(name):
     contract = get_contract(name)
     assert_contract(contract, contract.reference)
-    assert_contract(contract, contract.oracle, seed=1)
+    # assurance/seeds.py puts the naive oracles to the large cases.
+    small = (e.name for e in contract.properties if e.name not in ("many-rows", "heavy-ties"))
+    assert_contract(contract.only(small), contract.oracle, seed=1)
     assert_contract(contract, getattr(independent, contract.function_name), seed=2)
 
 

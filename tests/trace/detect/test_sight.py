@@ -351,3 +351,33 @@ def test_slices_of_one_scan_are_one_patient(write, rows, expected):
         train = {rows}; test = np.setdiff1d(np.arange(120), train)
         {HOLD_OUT.strip()}"""
     assert verdict_on(code, write) == expected
+
+
+@pytest.mark.parametrize(
+    ("code", "expected"),
+    [
+        (
+            SEARCH + "kept = {}; kept['a'] = search.fit(X[train], y[train]).best_estimator_\n"
+            "for each in kept.values(): print(each.score(X[test], y[test]))",
+            "passed",
+        ),
+        (
+            SCORES
+            + "s = list(s.values()); print(pd.Series({'mean': np.mean(s), 'max': np.max(s)}))",
+            "passed",
+        ),
+        (
+            SEARCH + "search.fit(X, y); print(search.cv_results_)\nprint(search.best_score_)",
+            "leak-tuning?",
+        ),
+        (
+            "from sklearn.ensemble import GradientBoostingRegressor as Boost\n"
+            "for guess in Boost(n_estimators=2).fit(X[train], y[train]).staged_predict(X[test]):\n"
+            "    print(metrics.r2_score(y[test], guess))",
+            "passed",
+        ),
+    ],
+    ids=range(4),
+)
+def test_honest_ways_to_report_several_models(write, code, expected):
+    assert verdict_on(code, write) == expected

@@ -83,7 +83,7 @@ def only_two_causes(time: Floats, cause: Integers, at: Floats) -> Floats:
 def ties_taken_in_row_order(time: Floats, cause: Integers, at: Floats) -> Floats:
     """Tied rows leave one by one, as after jittering, so a censored row may leave before an
     event at the same time. Count everyone at each distinct time together."""
-    return reference(time + 1e-9 * np.arange(len(time)), cause, at + 1e-5)
+    return reference(time + 1e-6 * np.arange(len(time)), cause, at + 1e-3)
 
 
 def left_continuous(time: Floats, cause: Integers, at: Floats) -> Floats:

@@ -62,8 +62,8 @@ def contract() -> Contract:
         parameters=("a", "b"),
         returns="the overlap",
         conventions=(
-            "`a` and `b` are boolean or uint8, 3D and of one shape, and at most one is empty. The overlap "
-            "is 2|a ∩ b|/(|a| + |b|), over the whole volume and with no smoothing term."
+            "`a` and `b` are boolean or uint8, 3D and of one shape, and at most one is empty. The "
+            "overlap is 2|a ∩ b|/(|a| + |b|), over the whole volume and with no smoothing term."
         ),
         shape=lambda a, b: (),
         reference=oracle,

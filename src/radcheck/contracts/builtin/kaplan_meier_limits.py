@@ -135,6 +135,7 @@ def contract(scale: Scale = "log") -> Contract:
             "because libraries differ at both ends. 1.96 may stand for 1.959964."
         ),
         shape=lambda time, event, at: (2, len(at)),
+        accepts=lambda *call: bool((curve.reference(*call) % 1 > 0).all()),
         reference=configured(reference, scale=scale),
         oracle=configured(oracle, scale=scale),
         properties=[

@@ -76,8 +76,8 @@ def contract() -> Contract:
         parameters=("mask",),
         returns="(eroded, dilated)",
         conventions=(
-            "`mask` is boolean or uint8 and 3D, and both results have its shape. Neighbours are the six "
-            "voxels that share a face. All beyond the array's edge is background."
+            "`mask` is boolean or uint8 and 3D, and both results have its shape. Neighbours are "
+            "the six voxels that share a face. All beyond the array's edge is background."
         ),
         shape=lambda mask: (2, *mask.shape),
         reference=reference,

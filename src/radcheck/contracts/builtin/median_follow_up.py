@@ -3,7 +3,7 @@
 import numpy as np
 
 from radcheck.contracts.builtin import kaplan_meier
-from radcheck.contracts.contract import Case, Contract, mistakes
+from radcheck.contracts.contract import Contract, mistakes
 from radcheck.contracts.drawing import rows, whole
 from radcheck.contracts.judging import agrees_with, arrays
 from radcheck.reference.arrays import Floats, Integers
@@ -44,8 +44,7 @@ def mean_of_all_times(time: Floats, event: Integers) -> float:
 _arguments = arrays("time", "event", whole=["event"])
 
 
-def _never_exactly_one_half(case: Case) -> bool:
-    time, event = _arguments(case)
+def _never_exactly_one_half(time: Floats, event: Integers) -> bool:
     return not np.isclose(kaplan_meier.oracle(time, 1 - event, time), 0.5).any()
 
 
@@ -63,13 +62,14 @@ def contract() -> Contract:
             "curve falls below one half without ever equalling it."
         ),
         shape=lambda *arguments: (),
+        accepts=_never_exactly_one_half,
         reference=reference,
         oracle=oracle,
         properties=[
             agrees_with(oracle, _arguments)(
                 "reverse-kaplan-meier",
                 "Deaths are censored, and censorings are the events.",
-                ends_censored.filter(_never_exactly_one_half),
+                ends_censored.filter(lambda case: _never_exactly_one_half(*_arguments(case))),
                 examples=[{"time": [1, 2, 3, 4, 5, 6, 7, 9], "event": [0, 1, 1, 1, 1, 1, 1, 0]}],
             )
         ],

@@ -100,10 +100,11 @@ def _cohort(size: Case) -> Case:
 
 
 def contract(scale: Scale = "log") -> Contract:
-    def crosses_cleanly(case: Case) -> bool:
-        time, event = _arguments(case)
+    def crosses_cleanly(time: Floats, event: Integers) -> bool:
         at = np.unique(time)
-        for heights in (curve.oracle(time, event, at), *band.oracle(time, event, at, scale=scale)):
+        if (survival := curve.oracle(time, event, at))[-1] == 0:
+            return False
+        for heights in (survival, *band.reference(time, event, at, scale=scale)):
             # A limit can rise again, and then R does not take its first crossing.
             after = heights[np.cumsum(heights < 0.5) > 0]
             if np.abs(heights - 0.5).min() < _CLEAR_OF_ONE_HALF or (after > after[:1]).any():
@@ -113,7 +114,7 @@ def contract(scale: Scale = "log") -> Contract:
     many_events, tied, few_events = (
         record(rows=whole(4, 40), latest=latest, events_in_ten=events, seed=seeds())
         .map(_cohort)
-        .filter(crosses_cleanly)
+        .filter(lambda case: crosses_cleanly(*_arguments(case)))
         for latest, events in (
             (whole(50, 99), whole(7, 9)),
             (whole(5, 12), whole(6, 9)),
@@ -134,6 +135,7 @@ def contract(scale: Scale = "log") -> Contract:
         ),
         shape=lambda *arguments: (3,),
         required=1,
+        accepts=crosses_cleanly,
         reference=configured(reference, scale=scale),
         oracle=configured(oracle, scale=scale),
         properties=[

@@ -101,9 +101,9 @@ def contract() -> Contract:
         parameters=("mask", "spacing"),
         returns="(volume, area, sphericity)",
         conventions=(
-            "`mask` is boolean or uint8, 3D and not empty, and `spacing` is in the order of its axes. The "
-            "area is that of the voxel faces between the region and anything else, the array's "
-            "edge included. The sphericity is (36πV²)^(1/3)/area."
+            "`mask` is boolean or uint8, 3D and not empty, and `spacing` is in the order of its "
+            "axes. The area is that of the voxel faces between the region and anything else, the "
+            "array's edge included. The sphericity is (36πV²)^(1/3)/area."
         ),
         shape=lambda mask, spacing: (3,),
         required=1,

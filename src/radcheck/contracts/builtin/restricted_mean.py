@@ -128,6 +128,7 @@ def contract() -> Contract:
         ),
         shape=lambda *arguments: (2,),
         required=1,
+        accepts=lambda time, event, horizon: bool(time.min() < horizon <= time.max()),
         reference=reference,
         oracle=oracle,
         properties=[

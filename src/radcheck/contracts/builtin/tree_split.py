@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from radcheck.contracts.contract import Case, Contract, mistakes
+from radcheck.contracts.contract import Contract, mistakes
 from radcheck.contracts.drawing import rows, where, whole
 from radcheck.contracts.judging import agrees_with, arrays
 from radcheck.reference.arrays import Floats, Integers
@@ -70,8 +70,7 @@ def cuts_between_equal_values(x: Floats, y: Integers) -> Pair:
     return float(x[order][int(place) : int(place) + 2].mean()), gain
 
 
-def _has_one_best_cut(case: Case) -> bool:
-    x, y = _arguments(case)
+def _has_one_best_cut(x: Floats, y: Integers) -> bool:
     gains = sorted([0, *(gain for _, gain in _cuts(x, y))])
     return len(gains) > 1 and gains[-1] - gains[-2] > 1e-6
 
@@ -89,20 +88,27 @@ def contract() -> Contract:
         ),
         shape=lambda *arguments: (2,),
         required=1,
+        accepts=_has_one_best_cut,
         reference=oracle,
         oracle=oracle,
         properties=[
             by_definition(
                 "best-cut",
                 "The threshold is the midpoint with the largest gain.",
-                where(rows(3, 12, ["x"], x=whole(0, 40), y=whole(0, 1)), _has_one_best_cut),
+                where(
+                    rows(3, 12, ["x"], x=whole(0, 40), y=whole(0, 1)),
+                    lambda case: _has_one_best_cut(*_arguments(case)),
+                ),
                 examples=[{"x": [4, 1, 9, 2, 6], "y": [1, 0, 1, 1, 1]}],
                 draws=20,
             ),
             by_definition(
                 "tied-values",
                 "Rows with the same value stay on the same side.",
-                where(rows(5, 14, x=whole(0, 3), y=whole(0, 1)), _has_one_best_cut),
+                where(
+                    rows(5, 14, x=whole(0, 3), y=whole(0, 1)),
+                    lambda case: _has_one_best_cut(*_arguments(case)),
+                ),
                 examples=[{"x": [1, 2, 2, 2, 3], "y": [0, 0, 1, 1, 1]}],
                 draws=20,
             ),

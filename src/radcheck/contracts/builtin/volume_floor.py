@@ -87,9 +87,10 @@ def contract() -> Contract:
         parameters=("mask", "spacing"),
         returns="(volume, eroded_change, dilated_change)",
         conventions=(
-            "`mask` is boolean or uint8, 3D and not empty. Each change is (new - old)/old, after one "
-            "erosion or one dilation by the six face neighbours. All beyond the array's edge is "
-            "background, and the dilation may grow into it. A region that vanishes changes by -1."
+            "`mask` is boolean or uint8, 3D and not empty. Each change is (new - old)/old, after "
+            "one erosion or one dilation by the six face neighbours. All beyond the array's edge "
+            "is background, and the dilation may grow into it. A region that vanishes changes by "
+            "-1."
         ),
         shape=lambda mask, spacing: (3,),
         reference=reference,

@@ -81,7 +81,9 @@ def many_rows(draft: Draft) -> None:
             continue
         noise = draft.rng.random(each.shape)
         if kind == "time":
-            draft.arguments[at] = each + np.ceil(noise * 2**12) / 2**12 * _spread(each)
+            # A few rows keep their time, so that the curve still starts where it did.
+            later = np.ceil(np.maximum(noise - 0.04, 0) * 2**12) / 2**12
+            draft.arguments[at] = each + later * _spread(each)
         elif kind == "risk":
             draft.arguments[at] = 0.8 * each + 0.2 * noise
         elif kind in ("score", "value", "feature", "image"):

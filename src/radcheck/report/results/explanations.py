@@ -60,6 +60,9 @@ def leak_text(rule: str) -> str:
 
 def contract_text(contract: Contract) -> str:
     lines = [contract.signature, paragraph(contract.conventions)]
+    if contract.required:
+        optional = ", ".join(contract.returns.strip("()").split(", ")[contract.required :])
+        lines.append(paragraph(f"Outside a lab, a function may leave out: {optional}."))
     if options := options_of(contract.name):
         lines += ["", "Options, the default first"]
         lines += [f"  --option {name}={'|'.join(values)}" for name, values in options.items()]

@@ -58,8 +58,8 @@ ROW_WISE = words("""
     is_between duplicated get_dummies to_dummies factorize cut from_dummies
     add sub mul div truediv floordiv mod radd rsub rmul rdiv subtract divide eq ne lt le gt ge not_
     label_binarize binarize check_array column_or_1d add_constant add_dummy_feature one_hot
-    from_arrays from_dataframe encode_categorical categorical_to_numeric boxcox yeojohnson
-    neuroCombatFromTraining harmonizationApply get_label get_weight
+    StepFunction from_arrays from_dataframe encode_categorical categorical_to_numeric
+    boxcox yeojohnson neuroCombatFromTraining harmonizationApply get_label get_weight
     tensor Tensor as_tensor from_numpy FloatTensor LongTensor DoubleTensor Variable to_torch
     float double half long int bool to type type_as cpu cuda detach numpy requires_grad_ gather
 """)

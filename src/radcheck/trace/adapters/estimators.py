@@ -282,5 +282,5 @@ def _score_of_search(
     if name != "best_score_":
         return frozenset(known)
     run.choices.append(best := Choice(place, name, fit.rows, frozenset(known), "leak-tuning"))
-    best.when = choice.when
+    best.when, best.search = choice.when, choice
     return frozenset([*known, best])

@@ -185,7 +185,8 @@ def _split_key(run: Run, target: Seen, key: Seen) -> tuple[Seen, Seen, Seen]:
 
 def _names_fields(key: Any) -> bool:
     """Of a structured array, such as scikit-survival's outcome, or of a Polars frame."""
-    return isinstance(key[0] if isinstance(key, list) and key else key, str)
+    is_several = isinstance(key, list) or (isinstance(key, np.ndarray) and key.ndim == 1)
+    return isinstance(key[0] if is_several and len(key) else key, str)
 
 
 def _looks_up(table: Origin, key: Any, value: Any) -> bool:

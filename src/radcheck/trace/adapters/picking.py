@@ -172,7 +172,9 @@ def _picked(run: Run, call: Call) -> Any:
         run.tags.set(call.owner.value, call.owner.known.adding(added))
         return None
     added |= first.known.everything if not own else NONE
-    added |= frozenset(scores[:1] if not (own or key) and call.name in _PICKS else ())
+    if not (own or key) and call.name in _PICKS and only(Choice, added):
+        # It tells the reader one score, and a search's table has none to stand for its best.
+        added = added.difference(scores).union(e for e in scores[:1] if not e.is_of_a_search)
     if own:
         return own.adding(added)
     return run.summary(call.result, added) if added else None

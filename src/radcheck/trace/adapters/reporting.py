@@ -26,10 +26,8 @@ def _told(run: Run, seen: Seen, depth: int = _DEEPEST) -> Influences:
     """The best of several scores depends on them all, but it tells the reader only one."""
     told = seen.known.everything if seen.origin else NONE
     if told and not isinstance(seen.value, str):
-        for choice in only(Choice, told):
-            scores = only(Score, told & choice.among)
-            is_a_table = choice.is_only_a_value and any(each.is_of_a_search for each in scores)
-            told = told.difference(scores if is_a_table else scores[1:])
+        for choice in (each for each in only(Choice, told) if not each.is_only_a_value):
+            told = told.difference(only(Score, told & choice.among)[1:])
     if depth and (seen.parts is not None or isinstance(seen.value, CONTAINERS)):
         return told.union(*(_told(run, each, depth - 1) for each in run.tags.elements(seen)))
     return told

@@ -59,7 +59,9 @@ def choices(run: Run, evaluations: list[Evaluation]) -> Iterator[Sighting]:
         shown = [each for each in candidates if each.is_shown]
         is_whole = len(shown) == len(candidates)
         observed += shown * (not is_whole)
-        observed += candidates * (choice.is_shown and rule == "leak-tuning")
+        table = choice.search.among - choice.among if choice.search else frozenset()
+        is_alone = choice.is_shown and not any(each.is_shown for each in table)
+        observed += candidates * (is_alone and rule == "leak-tuning")
         inferred = [s for s in (*later, *candidates) if s.is_shown or is_silent]
         if not spoiled and (_only_describes(choice) or (is_whole and choice.is_only_a_value)):
             continue

@@ -162,6 +162,8 @@ class Choice(Influence):
     family: object = None
     fits: frozenset[Fit] = frozenset()
     """The models that it steered, if it is not among scores."""
+    search: Choice | None = None
+    """For a search's best score, the search's own choice."""
     is_only_a_value: bool = False
     """It gives the best score, and does not say whose that is."""
     is_shown: bool = False

@@ -97,6 +97,7 @@ class Run:
         for each in of_kind(influences, Kind.VALUE):
             if each.groups is None and not each.is_learned:
                 alike.setdefault((each.place, each.what), []).append(each)
+        alike = {key: own for key, own in alike.items() if len(own) > 1}
         joined = [
             self.statistic(*key, distinct(np.concatenate([each.rows for each in own])))
             for key, own in alike.items()

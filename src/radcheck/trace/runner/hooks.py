@@ -33,6 +33,7 @@ from radcheck.trace.record.influences import (
     Influences,
     Kind,
     Place,
+    Prediction,
     of_kind,
     only,
 )
@@ -253,6 +254,10 @@ class Hooks(ExitStack):
                 for value in filter(is_pandas, values) if loop and loop.rows is not None else ():
                     if not run.tags.get(value) and (piece := inherited([Seen(None, loop)], value)):
                         run.tags.set(value, piece)
+                for value in values if loop and only(Prediction, loop.influences) else ():
+                    # Each stage of a boosted model predicts for the same rows.
+                    if loop and loop.rows is not None and length(value) == len(loop.rows):
+                        run.tags.set(value, run.tags.get(value) or loop.copy())
                 self._bind(site, values, Seen(None, loop and Origin(loop.influences)))
             case "store" if site.detail:
                 value, target = self._pop(2)
@@ -338,7 +343,8 @@ class Hooks(ExitStack):
         value, tags = seen.value, self.run.tags
         if seen.origin is None or type(value) in _NEVER_TAGGED:
             return
-        if is_new or (length(value) is not None and not tags.get(value)):
+        is_a_model = seen.origin.fit is not None and hasattr(type(value), "predict")
+        if is_new or ((is_a_model or length(value) is not None) and not tags.get(value)):
             tags.set(value, seen.origin)
 
     def _origin(self, value: Any, birth: Birth = Birth.UNSEEN) -> Origin | None:
