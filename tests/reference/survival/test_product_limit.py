@@ -81,12 +81,15 @@ def test_bad_input(arguments, message):
         kaplan_meier(**{"time": [1, 2], "event": [1, 0]} | arguments)
 
 
-@pytest.mark.parametrize("offset", [0, 500])
-def test_a_large_cohort_is_counted_as_numpy_counts_it(offset):
-    """Enough rows for the radix sort. With an offset, many share their leading digits."""
+@pytest.mark.parametrize("jitter", [0, 1e-13])
+def test_a_large_cohort_is_counted_as_numpy_counts_it(jitter):
+    """Enough rows for the sort by leading bits. With jitter, tied times share only those bits."""
     rng = np.random.default_rng(0)
-    time = np.append([0.0, -0.0], offset + rng.exponential(size=20_000).round(5))
-    distinct, counts = np.unique(time, return_counts=True)
+    time = np.append([0.0, -0.0], rng.exponential(size=20_000).round(5))
+    distinct, level, counts = np.unique(time, return_inverse=True, return_counts=True)
+    time *= 1 + jitter * rng.random(len(time))
     curve = kaplan_meier(time, np.ones(len(time)))
-    assert np.array_equal(curve.times, distinct)
+    smallest = np.full(len(distinct), np.inf)
+    np.minimum.at(smallest, level, time)
+    assert np.array_equal(curve.times, smallest)
     assert np.array_equal(curve.events, counts)

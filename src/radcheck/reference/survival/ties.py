@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 from radcheck.reference.arrays import Floats, Frozen, Integers, dense_ranks, numbers
 
 SAME_TIME = 2.0**-26  # The square root of the machine epsilon.
-_ROWS_FOR_RADIX = 5000
+_MANY_ROWS = 5000
 
 
 def tied_times(time: Floats) -> tuple[Floats, Integers, float]:
@@ -26,10 +26,12 @@ def tied_times(time: Floats) -> tuple[Floats, Integers, float]:
     gaps = np.empty(len(time))
     gaps[0] = np.inf
     np.subtract(ordered[1:], ordered[:-1], out=gaps[1:])
-    tolerance = _tolerance(ordered[gaps > 0])
+    differs = gaps > 0
+    tolerance = _tolerance(ordered if np.count_nonzero(differs) == len(time) else ordered[differs])
     is_new = gaps > tolerance
-    rank, position = is_new.astype(np.intp), np.empty(len(time), dtype=np.intp)
-    rank[0] = 0
+    # Fresh memory costs more than the sums do, so the ranks take the place of the gaps.
+    rank, position = gaps.view(np.int64), np.empty(len(time), dtype=np.intp)
+    rank[:], rank[0] = is_new, 0
     position[order] = np.add.accumulate(rank, out=rank)
     return ordered[is_new], position, tolerance
 
@@ -56,16 +58,19 @@ def _tolerance(distinct: Floats) -> float:
 
 
 def _in_order(time: Floats) -> tuple[Integers, Floats]:
-    """`np.argsort` and `np.sort`, in linear time unless many values share their first six digits.
+    """`np.argsort` and `np.sort`, but several times as quick for many rows.
 
-    Floats that are not negative sort as their bits do, and NumPy sorts 16-bit keys by radix. So
-    sort by the leading 32 bits, and let the stable sort, which is quick on runs, finish the job.
+    Floats that are not negative sort as their bits do. So put each row's number in its last bits,
+    sort those integers, and let the stable sort, which is quick on runs, finish the job.
     """
-    if len(time) < _ROWS_FOR_RADIX:
+    if len(time) < _MANY_ROWS:
         order = time.argsort()
         return order, time.take(order)
-    digits = np.ascontiguousarray(time, "<f8").view("<u2")
-    order = np.lexsort([digits[2::4], digits[3::4]])
+    last_bits = (1 << len(time).bit_length()) - 1
+    order = time.view(np.int64) & ~last_bits
+    order |= np.arange(len(time))
+    order.sort()
+    order &= last_bits
     ordered = time.take(order)
     finish = ordered.argsort(kind="stable")
     return order.take(finish), ordered.take(finish)
