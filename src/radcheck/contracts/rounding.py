@@ -81,6 +81,10 @@ class InSinglePrecision(Caller):
     def afresh(self, calls: Sequence[Call]) -> Iterable[Outcome]:
         return list(map(self._settled, calls, self._caller.afresh(calls)))
 
+    def is_near(self, call: Call) -> bool:
+        (outcome,) = self._caller([call])
+        return self._settled(call, outcome) is not outcome
+
     def _settled(self, call: Call, outcome: Outcome) -> Outcome:
         if isinstance(outcome, NoAnswer) or not (
             right := expected(self._contract, call, "float32")

@@ -102,10 +102,11 @@ def _judged(whole: Contract, function: Function, name: str, seed: int, precision
     verdict = Verdict(contract, name, seed, ())
     if contract.properties:
         verdict = reach_verdict(contract, caller, trials_of, name, seed)
-    if caller is exact and verdict.counterexample and verdict.repeatable:
+    example = verdict.counterexample if verdict.repeatable and not verdict.diagnosis else None
+    if caller is exact and example and all(map(rounded.is_near, example.calls)):
         ordinary = (run_trials(each, cases(each), rounded) for each in in_single)
         if not any(trial.mismatch for trials in ordinary for trial in trials):
-            verdict = replace(verdict, observations=(_ONLY_ROUNDING,))
+            verdict = replace(verdict, observations=(_ONLY_ROUNDING, *verdict.observations))
     skipped = (PropertyResult(n, c, Status.NOT_ASSESSED, 0, why, True) for n, c, why in set_aside)
     return replace(verdict, contract=whole, properties=(*verdict.properties, *skipped))
 

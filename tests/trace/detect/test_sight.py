@@ -315,6 +315,7 @@ def test_a_helper_that_keeps_the_best_model(write, keeper, best):
             "leak-selection",
         ),
         ("X = {k: v.astype('f') for k, v in dict(all=X).items()}['all']", "passed"),
+        ("old, X = pd.DataFrame(X), pd.DataFrame(); X['a'] = old[0]; X['b'] = old[1]", "passed"),
         ("X = np.c_[pd.Series(X[:, 0]).tolist(), X[:, 1]]", "passed"),
         (
             "X = pd.DataFrame(X)\nfor c in X:\n    if X[c].corr(pd.Series(y)) < 0: X[c] = -X[c]",
@@ -327,7 +328,7 @@ def test_a_helper_that_keeps_the_best_model(write, keeper, best):
             "not assessed",
         ),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_an_idiom(write, code, expected):
     assert verdict_on(code + VALIDATE, write) == expected

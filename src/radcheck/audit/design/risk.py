@@ -11,6 +11,7 @@ from radcheck.audit.study import Study
 from radcheck.reference.arrays import Flags, Floats
 from radcheck.reference.survival.incidence import aalen_johansen
 from radcheck.reference.survival.risk_sets import RiskSets
+from radcheck.reference.survival.ties import position_after
 
 Curve = Callable[[Floats], Floats]
 
@@ -25,7 +26,7 @@ def incidence(study: Study, seen: FollowUp, event: Flags, competing: Flags) -> C
         sets = RiskSets(seen.time[kept], None if entry is None else entry[kept])
     leaving = (sets.leaving(each[kept]) for each in (event, competing))
     risk = np.append(0, aalen_johansen(sets.at_risk(), *leaving)[1])
-    return lambda times: risk[np.searchsorted(sets.times, times, "right")]
+    return lambda times: risk[position_after(sets.times, np.asarray(times), sets.tolerance)]
 
 
 def risk_of_the_event(study: Study, seen: FollowUp) -> Curve:

@@ -18,6 +18,7 @@ _WIDTH = 3
 
 
 def oracle(image: Floats, mask: Flags, bins: int) -> Floats:
+    image = image.astype(float)
     low, high = image[mask].min(), image[mask].max()
     level = {
         (r, c): min(math.floor(bins * (image[r, c] - low) / (high - low or 1)) + 1, int(bins))

@@ -25,7 +25,7 @@ _SMALL_UNITS = {
     "score": -40,
     "value": -30,
     "feature": -10,
-    "amount": -20,
+    "amount": -12,
     "image": -30,
 }
 _LARGE_UNITS = {"time": 32, "score": 40, "value": 33, "feature": 10, "amount": 20, "image": 33}

@@ -50,7 +50,9 @@ def newton(derivatives: Callable[[Floats], tuple[Floats, Floats]], p: int) -> Fl
     for _ in range(50):
         score, information = derivatives(beta)
         step = np.linalg.solve(information, score)
-        beta += step / max(1.0, 2 * np.abs(step).max())
-        if np.abs(step).max() < 1e-10:
+        # The step's length in standard errors, which does not depend on the units of X.
+        length = np.sqrt(abs(score @ step))
+        beta += step / max(1.0, length / 2)
+        if length < 1e-10:
             break
     return beta

@@ -12,6 +12,7 @@ from radcheck.trace.record.influences import (
     Prediction,
     Score,
     only,
+    overlap,
 )
 from radcheck.trace.record.run import Run
 from radcheck.trace.record.values import (
@@ -27,20 +28,23 @@ _WATCHED = ("eval_set", "evals", "valid_sets", "eval_X", "validation_data")
 
 def note(run: Run, call: Call, model: Any, fit: Fit) -> None:
     given = {name.rpartition("__")[2]: each for name, each in call.keywords.items()}
-    if not (watched := _watched(run, call, given)):
+    if not (sets := _watched(run, call, given)):
         return
+    # XGBoost and CatBoost stop by the last set. The log is of interest for any that is held out.
+    watched = sets[-1]
     if _stops_early(model.steps[-1][1] if hasattr(model, "steps") else model, given):
         run.choices.append(
             choice := Choice(call.place, "early stopping", watched.rows, rule="leak-tuning")
         )
         fit.inputs |= {choice}
+    watched = next((each for each in sets[::-1] if not overlap(each.rows, fit.rows)), watched)
     fit.watched = Prediction(call.place, fit.what, watched.rows, fit, watched.known.everything)
     if log := call.get(None, "evals_result"):
         run.tags.set(log.value, history(run, call.place, fit.watched))
 
 
-def _watched(run: Run, call: Call, given: dict[str, Seen]) -> Seen | None:
-    """The table on which a model is scored after each round."""
+def _watched(run: Run, call: Call, given: dict[str, Seen]) -> list[Seen]:
+    """The tables on which a model is scored after each round."""
     sets = next((given[name] for name in _WATCHED if name in given), None)
     if sets is None and call.name == "train":
         sets = next((each for each in call.arguments[2:] if isinstance(each.value, list)), None)
@@ -52,8 +56,7 @@ def _watched(run: Run, call: Call, given: dict[str, Seen]) -> Seen | None:
         is_a_pair = isinstance(seen.value, tuple) and seen is not given.get("eval_X")
         return [table for part in (parts[:1] if is_a_pair else parts) for table in tables(part)]
 
-    # XGBoost and CatBoost stop by the last set, and people list the training rows first.
-    return next(reversed(tables(sets) if sets else []), None)
+    return tables(sets) if sets else []
 
 
 def history(run: Run, place: Place, watched: Prediction) -> Origin:

@@ -118,6 +118,10 @@ def store(
         if added := decided | (value.known.everything if is_loose else NONE):
             run.tags.set(table.value, table.known.adding(added))
         return
+    if table.origin is None and is_frame(table.value) and len(value.rows) == len(table.value):
+        # An empty frame takes its rows from the first column that it is given.
+        table.origin = Origin(rows=value.rows)
+        run.tags.set(table.value, table.origin)
     if (origin := table.origin) is None or not length(table.value):
         return
     is_one_of_several = origin.axis == 1 or (origin.is_blank and isinstance(key.value, int))
