@@ -1,9 +1,12 @@
 """Look for false failures: every contract, against two right implementations, under many seeds.
 
-Usage: python assurance/seeds.py [FIRST_SEED LAST_SEED]
+Usage: python assurance/seeds.py [FIRST_SEED LAST_SEED [hard]]
+
+With "hard", only the hard properties are tried.
 """
 
 import sys
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -30,8 +33,13 @@ def verdicts(contract, seed):
         yield reach_verdict(contract, caller, trials, name, seed)
 
 
-def main(first=0, last=199):
+def main(first=0, last=199, only=""):
     contracts, failures = list(map(get_contract, CONTRACT_NAMES)), 0
+    if only == "hard":
+        hard = ([each for each in contract.properties if each.is_hard] for contract in contracts)
+        contracts = [
+            replace(c, properties=own) for c, own in zip(contracts, hard, strict=True) if own
+        ]
     for seed in range(int(first), int(last) + 1):
         for verdict in (each for contract in contracts for each in verdicts(contract, seed)):
             if not verdict.passed:

@@ -184,7 +184,7 @@ def test_failures_read_like_findings_also_under_xdist(project):
         """
     )
     result = project.runpytest_subprocess("--radcheck", "-n", "2")
-    result.assert_outcomes(failed=1 + 3 + 1, passed=3 + 3, xfailed=1, skipped=len(RULES) - 4)
+    result.assert_outcomes(failed=1 + 3 + 1, passed=3 + 7, xfailed=1, skipped=len(RULES) - 4)
     output = result.stdout.str()
     assert all(said in output for said in ("Repair:", "normal-equations", "Did you mean 'patient'"))
     assert not any(frame in output for frame in ("testing.py", "run.py", "synthetic-"))

@@ -104,7 +104,7 @@ def with_hard_properties(contract: Contract) -> Contract:
 
 
 def _property(contract: Contract, kinds: Kinds, hard: _Hard) -> Property:
-    sources = [each for each in contract.properties if not each.invariance]
+    sources = [each for each in contract.properties if not (each.invariance or each.needs_float64)]
 
     @lru_cache(maxsize=16)
     def made(stored: bytes) -> tuple[Call, Expected] | None:

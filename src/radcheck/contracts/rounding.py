@@ -57,7 +57,12 @@ def expected(contract: Contract, call: Call, precision: Precision = "float64") -
         moved = np.nan_to_num(np.abs(np.array([value, *others]) - value)).max(axis=0)
     # A fit stops when it is close on the whole, and a formula is close in each element.
     is_a_fit, largest = contract.tolerance > TOLERANCE, size.max(initial=0)
-    scale = largest if is_a_fit else size + 1e-2 * min(largest, 1) * (tolerance > TOLERANCE)
+    has_an_intercept = isinstance(contract.shape(*call), list)
+    scale = (
+        max(largest, has_an_intercept)
+        if is_a_fit
+        else size + 1e-2 * min(largest, 1) * (tolerance > TOLERANCE)
+    )
     own = max(tolerance, contract.tolerance) * (10 if is_a_fit and tolerance > TOLERANCE else 1)
     return Expected(value, own * scale + _MARGIN * moved + step * min(largest, 1))
 

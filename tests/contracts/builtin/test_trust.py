@@ -30,19 +30,19 @@ def _draw_each_propertys_cases_once(monkeypatch):
 
 @pytest.mark.parametrize("name", CONTRACT_NAMES)
 def test_right_implementations_pass(name):
-    contract = get_contract(name)
+    contract = CONTRACTS[name]
     assert_contract(contract, contract.reference)
-    # assurance/seeds.py puts the naive oracles to the large cases.
+    # assurance/seeds.py tries other seeds, and puts the naive oracles to the large cases.
     small = (e.name for e in contract.properties if e.name not in ("many-rows", "heavy-ties"))
-    assert_contract(contract.only(small), contract.oracle, seed=1)
-    assert_contract(contract, getattr(independent, contract.function_name), seed=2)
+    assert_contract(contract.only(small), contract.oracle)
+    assert_contract(contract, getattr(independent, contract.function_name))
 
 
 @pytest.mark.parametrize(
     ("name", "mistake"), MISTAKES, ids=lambda each: getattr(each, "name", each)
 )
 def test_each_mistake_fails_and_is_named(name, mistake):
-    verdict = verify(CONTRACTS[name], mistake.function)
+    verdict = verify(replace(CONTRACTS[name], shrink_budget=15), mistake.function)
     assert not verdict.passed
     assert verdict.diagnosis.mistake.name == mistake.name
     assert len(mistake.explanation) > 30

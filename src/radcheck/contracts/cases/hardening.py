@@ -111,7 +111,8 @@ def large_units(draft: Draft) -> None:
 
 def extreme_values(draft: Draft) -> None:
     """Probabilities move towards 0 and 1. Otherwise the two ends of the scale move far out."""
-    draft.change("risk", lambda p: p**9 / (p**9 + (1 - p) ** 9))
+    # Near 1, right formulas for 1 - p lose different digits, so only 0 is approached closely.
+    draft.change("risk", lambda p: np.where(p < 0.5, p**9 * 2**8, 1 - (1 - p) / 16))
     for kind in ("score", "value", "image", "time"):
         if len(levels := draft.pooled(kind)):
             far = 2.0**10 * _spread(levels)
