@@ -47,7 +47,7 @@ says() { grep -aqE "$1" out.txt || { cat out.txt; echo "Expected: $1"; exit 1; }
 radcheck 0 demo && says "known mistake"
 
 radcheck 0 lab start copula lab
-cp "$project/tests/grading/solutions/copula.py" lab/solution.py
+cp "$project/../shared/cases/grading/windows-paths/class/aux1/aux.py" lab/solution.py
 radcheck 0 lab check lab && says "10 / 10"
 
 mkdir -p class/reserved

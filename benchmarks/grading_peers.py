@@ -17,6 +17,7 @@ from radcheck.grading.cases import claims_of, draw
 TESTS = Path(__file__).parents[1] / "tests"
 sys.path.insert(0, str(TESTS))
 from student_work import ONE_MINUS_KM, RIGHT  # noqa: E402
+from support import solution_of  # noqa: E402
 
 LAB = find_lab("competing-risks")
 # Six in ten are right. The rest make one of three mistakes, or have not started.
@@ -116,7 +117,7 @@ def checks(folder):
     times = {}
     for name in built_in_labs():
         start_lab(name, folder / name)
-        write(folder / name / "solution.py", (TESTS / f"grading/solutions/{name}.py").read_text())
+        write(folder / name / "solution.py", solution_of(name).read_text())
         times[name] = process_seconds(RADCHECK, "lab", "check", folder / name, repeats=1)
     ranked = sorted(times, key=times.get)
     table("A student's check", "`radcheck lab check` (s)", "`pytest` (s)")

@@ -22,7 +22,7 @@ from radcheck.grading import find_lab
 from radcheck.grading.handed_in import Entry, read_files
 
 from student_work import ONE_MINUS_KM, RIGHT, SURVIVAL, notebook, survival_that_first
-from support import PROJECT, run
+from support import PROJECT, run, solution_of
 
 SCHEMA = json.loads((PROJECT / "schemas/report.schema.json").read_text("utf-8"))
 GRADE = ("grade", "competing-risks", "class", "--results", "out", "--format", "json")
@@ -165,7 +165,7 @@ def test_what_cannot_be_graded_is_refused_by_name(cli, tmp_path, write):
 
 def test_files_stored_in_format_1_still_open(cli, tmp_path):
     stored = Path(__file__).with_name("stored")
-    solution = Path(__file__).with_name("solutions") / "copula.py"
+    solution = solution_of("copula")
     hand_in(tmp_path / "class", {"a.py": solution.read_text("utf-8")})
     result = cli("grade", stored, "class", "--cases", stored / "cases.json", "--format", "json")
     assert scores(result) == {"a": 10}

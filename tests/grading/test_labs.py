@@ -13,11 +13,10 @@ from radcheck.grading.validation import CHECKS, validate_lab
 from radcheck.report import render
 
 from student_work import survival_that_first
-from support import PROJECT, run
+from support import PROJECT, run, solution_of
 
 LABS = built_in_labs()
 # Each was written by a model that saw only the lab's handout and starter.
-SOLUTIONS = Path(__file__).with_name("solutions")
 
 
 def test_the_course_covers_every_objective_and_both_studies(cli):
@@ -33,7 +32,7 @@ def test_the_course_covers_every_objective_and_both_studies(cli):
 
 @pytest.mark.parametrize("name", LABS)
 def test_in_each_lab_wrong_work_loses_marks_and_right_work_gets_all(name):
-    result = validate_lab(LABS[name], SOLUTIONS / f"{name}.py")
+    result = validate_lab(LABS[name], solution_of(name))
     assert result.problems == {check: [] for check in CHECKS}, render(result)
 
 
@@ -49,7 +48,7 @@ def test_in_each_lab_the_experiment_draws_its_plot(name, tmp_path, monkeypatch):
     start_lab(name, tmp_path)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setitem(sys.modules, "solution", solution := type(sys)("solution"))
-    exec((SOLUTIONS / f"{name}.py").read_text("utf-8"), own := {})
+    exec(solution_of(name).read_text("utf-8"), own := {})
     vars(solution).update(own)
     # Lists earn full marks, so they must run the experiment too.
     for task in (each for each in LABS[name].tasks if each.kind == "function"):
@@ -92,7 +91,7 @@ def test_a_lab_starts_as_a_notebook(cli):
     work, _, experiment = (cell for cell in notebook["cells"] if cell["cell_type"] == "code")
     assert "savefig" in experiment["source"]
     assert "solution" not in experiment["source"]
-    work["source"] = (SOLUTIONS / "copula.py").read_text("utf-8")
+    work["source"] = solution_of("copula").read_text("utf-8")
     Path("solution.ipynb").write_text(json.dumps(notebook))
     assert cli("lab", "check").status == 0
 
@@ -156,7 +155,7 @@ def test_validation_finds_each_flaw(cli, file, old, new, check):
 
 def test_the_worked_example_is_shown_first(cli):
     cli("lab", "start", "copula", "lab")
-    solution = (SOLUTIONS / "copula.py").read_text("utf-8")
+    solution = solution_of("copula").read_text("utf-8")
     swap = "\nright = empirical_copula\ndef empirical_copula(x, y): return right(y, x)"
     Path("lab/solution.py").write_text(solution + swap, "utf-8")
     text = cli("lab", "check", "lab").out
